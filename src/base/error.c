@@ -1,0 +1,56 @@
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static char last_message[ERROR_MESSAGE_MAX];
+static struct error_handlers installed;
+static bool notes_muted;
+
+void error_set(const char *format, ...)
+{
+	char message[ERROR_MESSAGE_MAX];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	memcpy(last_message, message, strlen(message) + 1);
+}
+
+const char *error_message(void)
+{
+	return last_message;
+}
+
+void note(const char *format, ...)
+{
+	char message[ERROR_MESSAGE_MAX];
+	va_list arguments;
+
+	if (notes_muted || !installed.note)
+		return;
+	va_start(arguments, format);
+	vsnprintf(message, sizeof(message), format, arguments);
+	va_end(arguments);
+	installed.note(message);
+}
+
+void notes_mute(bool muted)
+{
+	notes_muted = muted;
+}
+
+void error_set_handlers(struct error_handlers handlers)
+{
+	installed = handlers;
+}
+
+void out_of_memory(void)
+{
+	if (installed.out_of_memory)
+		installed.out_of_memory();
+	abort();
+}

@@ -1,0 +1,27 @@
+/* Library code reports here and returns -1; the program decides what to print. */
+#pragma once
+
+#include <stdbool.h>
+
+#define PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+enum { ERROR_MESSAGE_MAX = 4096 };
+
+/* The arguments may include error_message() itself, to add context. */
+void error_set(const char *format, ...) PRINTF(1);
+const char *error_message(void);
+
+/* Keeps the message and gives -1, for `return fail(...)`. */
+#define fail(...) (error_set(__VA_ARGS__), -1)
+
+/* Something that the user should know, and that does not stop the work. */
+void note(const char *format, ...) PRINTF(1);
+void notes_mute(bool muted);
+
+struct error_handlers {
+	void (*note)(const char *message);
+	void (*out_of_memory)(void); /* must not return */
+};
+
+void error_set_handlers(struct error_handlers handlers);
+_Noreturn void out_of_memory(void);

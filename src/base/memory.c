@@ -1,0 +1,71 @@
+#include "base/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void *checked(void *allocated)
+{
+	if (!allocated)
+		out_of_memory();
+	return allocated;
+}
+
+void *alloc_zeroed(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size));
+}
+
+void *alloc_resize(void *old, size_t count, size_t size)
+{
+	return checked(reallocarray(old, count ? count : 1, size));
+}
+
+void *copy_bytes(const void *data, size_t size)
+{
+	void *copy = alloc_resize(NULL, size, 1);
+
+	return size ? memcpy(copy, data, size) : copy;
+}
+
+char *copy_substring(const char *text, size_t most)
+{
+	return checked(strndup(text, most));
+}
+
+char *copy_string(const char *text)
+{
+	return checked(strdup(text));
+}
+
+char *format_string(const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		text = NULL;
+	va_end(arguments);
+	return checked(text);
+}
+
+void replace_string(char **slot, char *text)
+{
+	free(*slot);
+	*slot = text;
+}
+
+void *array_grow(void *array, size_t count, size_t size)
+{
+	if (powerof2(count))
+		array = alloc_resize(array, count ? 2 * count : 1, size);
+	memset((char *)array + count * size, 0, size);
+	return array;
+}
+
+void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *))
+{
+	if (count > 1)
+		qsort(array, count, size, compare);
+}

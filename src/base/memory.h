@@ -1,0 +1,36 @@
+/* Allocation that succeeds or calls out_of_memory(). */
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { KIB = 1024, MIB = 1024 * 1024 };
+
+void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
+void *alloc_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+void *copy_bytes(const void *data, size_t size) __attribute__((returns_nonnull));
+char *copy_substring(const char *text, size_t most) __attribute__((returns_nonnull));
+char *copy_string(const char *text) __attribute__((returns_nonnull));
+char *format_string(const char *format, ...) PRINTF(1) __attribute__((returns_nonnull));
+
+/* Frees *slot and puts an allocated string, or NULL, in its place. */
+void replace_string(char **slot, char *text);
+
+void *array_grow(void *array, size_t count, size_t size) __attribute__((returns_nonnull));
+
+/*
+ * Adds a zeroed element and gives its address. The capacity is implied by the count,
+ * so an array grown this way must not be allocated in any other.
+ */
+#define APPEND(array, count)                                                                       \
+	((array) = array_grow((array), (count), sizeof(__typeof__(*(array)))), &(array)[(count)++])
+
+/* qsort(), but defined for the empty array that is still NULL. */
+void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

@@ -1,0 +1,77 @@
+#include "cmd/console.h"
+
+#include "base/memory.h"
+#include "base/text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <time.h>
+
+enum { FIRST_PROGRESS_MS = 1000, PROGRESS_MS = 200, CULPRIT_MAX = 200 };
+
+static const char *name;
+static uint64_t next_progress_ms;
+static bool progress_shown;
+static const char *culprit;
+static size_t culprit_position;
+
+static uint64_t now_ms(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+}
+
+void console_init(const char *tool_name)
+{
+	name = tool_name;
+	next_progress_ms = now_ms() + FIRST_PROGRESS_MS;
+}
+
+void console_say(const char *message)
+{
+	struct buffer line = { 0 };
+
+	console_end_progress();
+	text_add_escaped(&line, bytes_of_string(message), "");
+	fprintf(stderr, "%s: %s\n", name, buffer_string(&line));
+	buffer_free(&line);
+}
+
+void console_blame(const char *text, uint64_t position)
+{
+	culprit = text;
+	culprit_position = position;
+}
+
+void console_show_culprit(void)
+{
+	struct buffer line = { 0 };
+	size_t column;
+
+	if (!culprit || strlen(culprit) > CULPRIT_MAX)
+		return;
+	text_add_escaped(&line, bytes_at(culprit, culprit_position), "");
+	column = line.size;
+	text_add_escaped(&line, bytes_of_string(culprit + culprit_position), "");
+	fprintf(stderr, "  %s\n  %*s^\n", buffer_string(&line), (int)column, "");
+	buffer_free(&line);
+}
+
+void console_progress(uint64_t done, uint64_t size)
+{
+	if (!size || now_ms() < next_progress_ms)
+		return;
+	next_progress_ms = now_ms() + PROGRESS_MS;
+	progress_shown = true;
+	fprintf(stderr, "\r%s: %.0f%% of %" PRIu64 " MB\033[K", name,
+	        100 * (double)done / (double)size, size / 1000000);
+}
+
+void console_end_progress(void)
+{
+	if (progress_shown)
+		fputs("\r\033[K", stderr);
+	progress_shown = false;
+}

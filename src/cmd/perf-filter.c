@@ -1,0 +1,196 @@
+#include "base/parse.h"
+#include "cmd/console.h"
+#include "cmd/tool.h"
+#include "rewrite/filter.h"
+#include "rewrite/prepare.h"
+#include "rewrite/unwinder.h"
+#include "stream/in/survey.h"
+
+static struct request request;
+static int64_t every = 1;
+static struct stripping stripping;
+static struct record_types dropped;
+static bool drops_records;
+static struct time_range sample_times;
+
+#define LIST_OPTION(function, selector)                                                            \
+	static int function(char *list)                                                            \
+	{                                                                                          \
+		return request_set_list(&request, selector, list);                                 \
+	}
+
+LIST_OPTION(set_pids, SELECT_PID)
+LIST_OPTION(set_tids, SELECT_TID)
+LIST_OPTION(set_cpus, SELECT_CPU)
+LIST_OPTION(set_comms, SELECT_COMM)
+LIST_OPTION(set_dsos, SELECT_DSO)
+LIST_OPTION(set_symbols, SELECT_SYMBOL)
+
+static int add_events(char *list)
+{
+	return request_add_events(&request, list);
+}
+
+static int set_time(char *text)
+{
+	return request_set_time(&request, text);
+}
+
+static int add_where(char *text)
+{
+	size_t position = 0;
+	int status = request_add_where(&request, text, &position);
+
+	if (status)
+		console_blame(text, position);
+	return status;
+}
+
+static int set_every(char *text)
+{
+	return parse_integer(text, 1, INT32_MAX, &every);
+}
+
+static int add_stripped(char *list)
+{
+	return for_each_list_item(list, stripping_add, &stripping);
+}
+
+static int set_max_stack(char *text)
+{
+	return parse_integer(text, 1, INT32_MAX, &stripping.max_stack);
+}
+
+static int add_dropped(char *list)
+{
+	drops_records = true;
+	return for_each_list_item(list, record_types_add, &dropped);
+}
+
+/* clang-format off */
+static const struct tool_option options[] = {
+	{ "pid", 0, "LIST", "keep samples of these processes", .handle = set_pids },
+	{ "tid", 0, "LIST", "keep samples of these threads", .handle = set_tids },
+	{ "cpu", 'C', "LIST", "keep samples on these CPUs, as in 0,2-4", .handle = set_cpus },
+	{ "comms", 'c', "LIST", "keep samples of threads with these names", .handle = set_comms },
+	{ "dsos", 0, "LIST", "keep samples in these binaries", .handle = set_dsos },
+	{ "symbols", 'S', "LIST", "keep samples in these functions", .handle = set_symbols },
+	{ "event", 'e', "LIST", "keep samples of these events", .handle = add_events },
+	{ "time", 0, "START,STOP", "keep a span: seconds, +10s,+20s, dates or 10%/2", .handle = set_time },
+	{ "where", 0, "EXPR", "keep samples for which EXPR holds", .handle = add_where },
+	{ "invert", 0, NULL, "keep the rest instead", .flag = &request.invert },
+	{ "every", 0, "N", "keep one sample in N, with N times the weight", .handle = set_every },
+	{ "strip", 0, "LIST", "remove fields: stack, regs, callchain, raw...", .handle = add_stripped },
+	{ "max-stack", 0, "N", "keep the innermost N frames", .handle = set_max_stack },
+	{ "drop-records", 0, "LIST", "remove records of these types", .handle = add_dropped },
+	{ 0 },
+};
+/* clang-format on */
+
+static int check_options(struct run *run)
+{
+	(void)run;
+	request_compile(&request);
+	if (request.invert && !request.condition->left)
+		return fail("--invert needs a selection to invert");
+	if (stripping.kernel) {
+		request.condition = node_join(OP_AND, request.condition,
+		                              node_new(OP_NOT, node_for_field("kernel"), NULL));
+		request.suits_counts = false;
+	}
+	request.suits_counts &= every == 1;
+	return 0;
+}
+
+static int look_ahead(struct run *run)
+{
+	bool percent = time_spans_use(&request.spans, TIME_PERCENT);
+	struct survey survey;
+	int status;
+
+	if (percent && input_has_pipe(&run->input))
+		return fail(
+			"a percentage in --time needs a file, since a pipe's length is not known");
+	if (!percent && !time_spans_use(&request.spans, TIME_RELATIVE))
+		return 0;
+	status = survey_recording(run->input.recordings, percent ? SURVEY_EVERYTHING : SURVEY_START,
+	                          &survey);
+	sample_times = survey.samples;
+	preamble_free(survey.preamble);
+	return status;
+}
+
+/* Rounds beside samples count from the first sample, which only some spans have found. */
+static int select_counts(const struct preamble *preamble, struct stage **chain)
+{
+	bool only_counts = preamble_only_counts(preamble);
+
+	if (request.suits_counts && (only_counts || !request.time_set || sample_times.first))
+		return count_selector_insert(&request, sample_times.first, preamble, chain);
+	if (only_counts)
+		return fail("a recording of counts has no samples; only --time, --event and --cpu "
+		            "select in it");
+	note("left out the counter rounds, which would no longer fit the samples; run "
+	     "perf-synth-round last");
+	dropped.has[RECORD_STAT] = drops_records = true;
+	return 0;
+}
+
+static int select_samples(struct run *run, const struct preamble *preamble, struct stage **chain)
+{
+	if (request.time_set &&
+	    time_spans_resolve(&request.spans, preamble, sample_times, request.time_set))
+		return -1;
+	if (preamble_startup_record(preamble, RECORD_STAT_CONFIG) && select_counts(preamble, chain))
+		return -1;
+	if (!preamble_only_counts(preamble))
+		*chain = sample_selector_new(&request, (uint64_t)every, run->symbols, *chain);
+	return 0;
+}
+
+/* Stages are added from the last to the first. */
+static int build(struct run *run, const struct preamble *preamble, struct stage **chain)
+{
+	unsigned needs = stripping.max_stack ? NEEDS_FRAMES : 0;
+
+	if (stripping.sample_bits || stripping.kernel || stripping.max_stack)
+		*chain = stripper_new(stripping, *chain);
+	/* Frames that are still inside a copy of the stack cannot be counted. */
+	if (stripping.max_stack && copies_stacks(preamble) &&
+	    !(stripping.sample_bits & SAMPLE_STACK_USER)) {
+		*chain = unwinder_new(run->symbols, *chain);
+		needs |= NEEDS_MACHINE | NEEDS_FRAMES;
+	}
+	if (request.condition || every > 1) {
+		if (select_samples(run, preamble, chain))
+			return -1;
+		needs |= selection_needs(&request, preamble);
+	}
+	*chain = prepare_for(needs, false, preamble, *chain);
+	if (drops_records)
+		*chain = record_dropper_new(&dropped, *chain);
+	return 0;
+}
+
+static void clean_up(void)
+{
+	request_free(&request);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct tool tool = {
+		.name = "perf-filter",
+		.purpose = "Keep less of a perf recording: fewer samples, or fewer fields.",
+		.example = "perf-filter --time +10s, --where 'comm ~ \"worker*\" && !kernel' "
+		           "perf.data -o cut.data",
+		.options = options,
+		.reads_symbols = true,
+		.check_options = check_options,
+		.look_ahead = look_ahead,
+		.build = build,
+		.clean_up = clean_up,
+	};
+
+	return tool_main(&tool, argc, argv);
+}

@@ -1,0 +1,42 @@
+/* The skeleton that every tool shares: options, input and output, signals and the exit status. */
+#pragma once
+
+#include "machine/binaries.h"
+#include "stream/input.h"
+#include "stream/out/output.h"
+
+/* A list of these ends with one that has no name. */
+struct tool_option {
+	const char *name;
+	char letter;
+	const char *argument; /* NULL if it takes none; in brackets if it is optional */
+	const char *help;
+	int (*handle)(char *argument); /* or else the option sets `flag` */
+	bool *flag;
+};
+
+struct run {
+	struct input input;
+	struct reader_options reader;
+	struct output output;
+	struct symbol_options symbols;
+};
+
+struct tool {
+	const char *name;
+	const char *purpose;
+	const char *example;
+	const struct tool_option *options;
+	bool prints_text;
+	bool merges;
+	bool reads_symbols;
+
+	/* Each may be NULL. A failure of the first is a usage error. */
+	int (*check_options)(struct run *run);
+	int (*look_ahead)(struct run *run);
+	/* Puts the tool's stages in front of `*chain`, which is the writer, or NULL for text. */
+	int (*build)(struct run *run, const struct preamble *preamble, struct stage **chain);
+	void (*clean_up)(void);
+};
+
+int tool_main(const struct tool *tool, int argc, char **argv);

@@ -1,0 +1,24 @@
+/* The first bytes of a recording. */
+#pragma once
+
+#include <stdint.h>
+
+#define HEADER_MAGIC "PERFILE2"
+#define HEADER_MAGIC_SWAPPED "2ELIFREP"
+
+enum { HEADER_MAGIC_SIZE = 8, PIPE_HEADER_SIZE = 16 };
+
+struct file_section {
+	uint64_t offset;
+	uint64_t size;
+};
+
+struct file_header {
+	uint8_t magic[HEADER_MAGIC_SIZE];
+	uint64_t size;        /* PIPE_HEADER_SIZE in a pipe, where the header ends here */
+	uint64_t attr_stride; /* an attr, and the section of its ids */
+	struct file_section attrs;
+	struct file_section data; /* a section for each feature follows it */
+	struct file_section obsolete;
+	uint64_t features[4];
+};

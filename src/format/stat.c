@@ -1,0 +1,167 @@
+#include "format/stat.h"
+
+#include "base/memory.h"
+
+enum { TERM_AGGREGATION, TERM_INTERVAL, TERM_SCALE, TERM_CACHE_LEVEL };
+enum { AGGREGATE_NONE, AGGREGATE_ALL };
+enum { CPUS_LIST, CPUS_MASK, CPUS_RANGE };
+
+struct stat_value stat_parse(const uint8_t *record)
+{
+	struct stat_value value;
+
+	memcpy(&value, record + RECORD_HEADER_SIZE, sizeof(value));
+	return value;
+}
+
+const uint8_t *stat_build(struct buffer *out, const struct stat_value *value)
+{
+	size_t start = record_begin(out, RECORD_STAT, 0);
+
+	buffer_add(out, BYTES_OF(*value));
+	return record_end(out, start);
+}
+
+void stat_round_add(struct buffer *out, bool final, uint64_t elapsed, const uint8_t *config)
+{
+	size_t start = record_begin(out, RECORD_STAT_ROUND, 0);
+
+	buffer_add_u64(out, final);
+	buffer_add_u64(out, elapsed);
+	record_end(out, start);
+	if (!final && config)
+		buffer_add(out, record_bytes(config));
+}
+
+static size_t term_offset(const uint8_t *record, uint64_t tag)
+{
+	for (size_t i = 0; i < load64(record + 8); i++)
+		if (load64(record + 16 + 16 * i) == tag)
+			return 24 + 16 * i;
+	return 0;
+}
+
+static void set_term(uint8_t *record, uint64_t tag, uint64_t value)
+{
+	if (term_offset(record, tag))
+		store(record + term_offset(record, tag), 8, value);
+}
+
+uint64_t stat_config_interval(const uint8_t *record)
+{
+	size_t offset = term_offset(record, TERM_INTERVAL);
+
+	return offset ? load32(record + offset) * (uint64_t)NS_PER_MS : 0;
+}
+
+/* Rounded up, since perf prints intervals only if this is not zero. */
+void stat_config_set_interval(uint8_t *record, uint64_t interval)
+{
+	set_term(record, TERM_INTERVAL,
+	         MIN(interval / NS_PER_MS + (interval % NS_PER_MS != 0), INT32_MAX));
+}
+
+void stat_config_set_per_cpu(uint8_t *record)
+{
+	set_term(record, TERM_AGGREGATION, AGGREGATE_NONE);
+}
+
+const uint8_t *stat_config_build(struct buffer *out, bool per_cpu, uint64_t interval)
+{
+	const uint64_t terms[][2] = {
+		{ TERM_AGGREGATION, per_cpu ? AGGREGATE_NONE : AGGREGATE_ALL },
+		{ TERM_INTERVAL, 0 },
+		{ TERM_SCALE, 1 },
+	};
+	size_t start = record_begin(out, RECORD_STAT_CONFIG, 0);
+
+	buffer_add_u64(out, COUNT_OF(terms));
+	buffer_add(out, BYTES_OF(terms));
+	stat_config_set_interval(out->data + start, interval);
+	return record_end(out, start);
+}
+
+/* The perf that added the cache level also put two kinds of aggregation before "core". */
+void stat_config_downgrade(const uint8_t *record, struct buffer *out)
+{
+	static const uint8_t old_numbers[] = { 0, 1, 2, 3, AGGREGATE_NONE, AGGREGATE_NONE,
+		                               4, 5, 6, 7 };
+	size_t start = record_begin(out, RECORD_STAT_CONFIG, 0);
+	size_t count = load64(record + 8);
+	bool renumbered = term_offset(record, TERM_CACHE_LEVEL);
+
+	buffer_add_u64(out, 0);
+	for (size_t i = 0; i < count; i++) {
+		uint64_t tag = load64(record + 16 + 16 * i);
+		uint64_t value = load64(record + 24 + 16 * i);
+
+		if (tag > TERM_SCALE)
+			continue;
+		buffer_add_u64(out, tag);
+		buffer_add_u64(out, tag == TERM_AGGREGATION && renumbered &&
+		                                    value < COUNT_OF(old_numbers)
+		                            ? old_numbers[value]
+		                            : value);
+	}
+	store(out->data + start + 8, 8, (out->size - start) / 16 - 1);
+	record_end(out, start);
+}
+
+const uint8_t *thread_map_build(struct buffer *out)
+{
+	size_t start = record_begin(out, RECORD_THREAD_MAP, 0);
+
+	buffer_add_u64(out, 1);
+	buffer_add_u64(out, UINT64_MAX);
+	buffer_add_zeros(out, 16);
+	return record_end(out, start);
+}
+
+static void add_cpu(struct cpu_list *list, uint64_t cpu)
+{
+	if (cpu < CPU_COUNT_MAX && list->count < CPU_COUNT_MAX)
+		*APPEND(list->cpus, list->count) = (uint32_t)cpu;
+}
+
+struct cpu_list cpu_map_parse(const uint8_t *record)
+{
+	struct cursor cursor = { .rest = record ? bytes_from(record_bytes(record),
+		                                             RECORD_HEADER_SIZE)
+		                                : bytes_at(NULL, 0) };
+	uint64_t kind = cursor_number(&cursor, 2);
+	uint64_t count = cursor_number(&cursor, 2);
+	struct cpu_list list = { 0 };
+
+	if (kind == CPUS_LIST) {
+		while (count--)
+			add_cpu(&list, cursor_number(&cursor, 2));
+	} else if (kind == CPUS_MASK) {
+		size_t word_size = cursor_number(&cursor, 2) == 4 ? 4 : 8;
+		struct bytes mask;
+
+		cursor_take(&cursor, word_size - 4);
+		mask = cursor_take(&cursor, count * word_size);
+		for (size_t cpu = 0; cpu < 8 * mask.size; cpu++)
+			if (mask.data[cpu / 8] >> cpu % 8 & 1)
+				add_cpu(&list, cpu);
+	} else if (kind == CPUS_RANGE) {
+		uint64_t first = cursor_number(&cursor, 2);
+
+		for (uint64_t last = cursor_number(&cursor, 2); first <= last; first++)
+			add_cpu(&list, first);
+	}
+	return list;
+}
+
+const uint8_t *cpu_map_build(struct buffer *out, const struct cpu_list *list)
+{
+	size_t start = record_begin(out, RECORD_CPU_MAP, 0);
+
+	buffer_add_number(out, 2, CPUS_LIST);
+	buffer_add_number(out, 2, MAX(list->count, 1));
+	for (size_t i = 0; i < list->count; i++)
+		buffer_add_number(out, 2, list->cpus[i]);
+	if (!list->count)
+		buffer_add_number(out, 2, UINT16_MAX);
+	return record_end(out, start);
+}

@@ -1,0 +1,66 @@
+/* The records that `perf stat report` reads. */
+#pragma once
+
+#include "format/reading.h"
+#include "format/record.h"
+
+/* One counter on one CPU and thread. */
+struct stat_key {
+	uint64_t id;
+	uint32_t cpu;
+	uint32_t thread; /* an index into THREAD_MAP */
+};
+
+/* The count is a running total. */
+struct stat_value {
+	struct stat_key key;
+	struct count count;
+};
+
+struct stat_value stat_parse(const uint8_t *record);
+const uint8_t *stat_build(struct buffer *out, const struct stat_value *value);
+
+static inline bool stat_round_is_final(const uint8_t *record)
+{
+	return load64(record + 8) == 1;
+}
+
+static inline uint64_t stat_round_time(const uint8_t *record)
+{
+	return load64(record + 16);
+}
+
+/* perf 6.12 prints totals in place of intervals, unless STAT_CONFIG is repeated after each. */
+void stat_round_add(struct buffer *out, bool final, uint64_t elapsed, const uint8_t *config);
+
+static inline bool is_stat_record(const uint8_t *record)
+{
+	return record_type(record) >= RECORD_STAT_CONFIG &&
+	       record_type(record) <= RECORD_STAT_ROUND;
+}
+
+enum { NS_PER_MS = 1000000 };
+
+/* In nanoseconds, though the record holds milliseconds; 0 if there are only totals. */
+uint64_t stat_config_interval(const uint8_t *record);
+void stat_config_set_interval(uint8_t *record, uint64_t interval);
+void stat_config_set_per_cpu(uint8_t *record);
+const uint8_t *stat_config_build(struct buffer *out, bool per_cpu, uint64_t interval);
+
+/* Appends it as perf 6.1 would have written it. */
+void stat_config_downgrade(const uint8_t *record, struct buffer *out);
+
+/* One entry, for any thread. */
+const uint8_t *thread_map_build(struct buffer *out);
+
+/* perf numbers CPUs in 16 bits, and the last of them is "any". */
+enum { CPU_COUNT_MAX = 16384 };
+
+struct cpu_list {
+	uint32_t *cpus;
+	size_t count;
+};
+
+/* "Any" is left out, so that map gives an empty list, as NULL does. */
+struct cpu_list cpu_map_parse(const uint8_t *record);
+const uint8_t *cpu_map_build(struct buffer *out, const struct cpu_list *list);

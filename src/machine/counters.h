@@ -1,0 +1,51 @@
+/* Turns counter readings, which are running totals, into increases. Feed it in time order. */
+#pragma once
+
+#include "base/table.h"
+#include "format/reading.h"
+#include "machine/exits.h"
+#include "stream/locate.h"
+
+enum counter_role { COUNTS_OTHER, COUNTS_CYCLES, COUNTS_INSTRUCTIONS };
+
+enum counter_role counter_role(const struct preamble *preamble, const struct event *event);
+
+struct counter {
+	struct count last;
+	struct count kept; /* for a tool that writes new totals */
+};
+
+struct increase {
+	const struct event *event; /* NULL for a group member without an attr */
+	uint64_t id;
+	struct count reading;
+	struct count delta;
+	struct counter *counter;
+	struct reading_offsets offsets; /* from the start of the record; not for STAT */
+};
+
+/* Zeroed, it is ready. */
+struct counters {
+	struct table threads;
+	struct table stats;
+	struct exits exits;
+
+	/* Of the latest record. */
+	struct increase *increases;
+	size_t count;
+	size_t capacity;
+};
+
+/* Takes any record. Gives how many readings it holds: see `increases`. */
+size_t counters_update(struct counters *counters, const struct preamble *preamble,
+                       const uint8_t *record);
+void counters_free(struct counters *counters);
+
+/* Writes a new total over a reading, in a copy of its record. */
+void increase_store(const struct increase *increase, uint8_t *record, struct count total);
+
+/* The increase of a counter that shared its hardware, as if it had run all the time. */
+double scaled_value(struct count count);
+
+/* Whether some group's samples can read both cycles and instructions. */
+bool samples_have_ipc(const struct preamble *preamble);

@@ -1,0 +1,132 @@
+#include "machine/maps.h"
+
+#include "base/memory.h"
+#include "base/table.h"
+
+/* A treap. Each function takes over its arguments' references and gives one to its results. */
+struct map_node {
+	struct map map;
+	struct map_node *left;
+	struct map_node *right;
+	uint32_t priority;
+	uint32_t references;
+};
+
+static uint64_t changes;
+
+static struct map_node *hold(struct map_node *node)
+{
+	if (node)
+		node->references++;
+	return node;
+}
+
+static void drop(struct map_node *node)
+{
+	if (!node || --node->references)
+		return;
+	drop(node->left);
+	drop(node->right);
+	free(node);
+}
+
+/* The node itself if no other space has it, or else a copy. */
+static struct map_node *own(struct map_node *node)
+{
+	struct map_node *copy;
+
+	if (node->references == 1)
+		return node;
+	copy = copy_bytes(node, sizeof(*node));
+	copy->references = 1;
+	hold(copy->left);
+	hold(copy->right);
+	node->references--;
+	return copy;
+}
+
+static struct map_node *leaf(struct map map)
+{
+	struct map_node node = { .map = map, .references = 1 };
+
+	if (!map.binary || map.start >= map.end)
+		return NULL;
+	node.priority = (uint32_t)hash_word(hash_word(++changes));
+	return copy_bytes(&node, sizeof(node));
+}
+
+static void split(struct map_node *node, uint64_t start, struct map_node **below,
+                  struct map_node **rest)
+{
+	if (!node) {
+		*below = *rest = NULL;
+		return;
+	}
+	node = own(node);
+	if (node->map.start < start) {
+		*below = node;
+		split(node->right, start, &node->right, rest);
+	} else {
+		*rest = node;
+		split(node->left, start, below, &node->left);
+	}
+}
+
+static struct map_node *join(struct map_node *low, struct map_node *high)
+{
+	if (!low || !high)
+		return low ? low : high;
+	if (low->priority > high->priority) {
+		low = own(low);
+		low->right = join(low->right, high);
+		return low;
+	}
+	high = own(high);
+	high->left = join(low, high->left);
+	return high;
+}
+
+const struct map *maps_find(const struct maps *maps, uint64_t address)
+{
+	const struct map_node *node = maps->root;
+
+	while (node && (address < node->map.start || address >= node->map.end))
+		node = address < node->map.start ? node->left : node->right;
+	return node ? &node->map : NULL;
+}
+
+void maps_insert(struct maps *maps, struct map map)
+{
+	const struct map *at_start = maps_find(maps, map.start);
+	const struct map *at_end = maps_find(maps, map.end);
+	struct map before = at_start ? *at_start : (struct map){ .start = map.start };
+	struct map after = { 0 };
+	struct map_node *low;
+	struct map_node *covered;
+	struct map_node *high;
+
+	if (map.start >= map.end)
+		return;
+	before.end = map.start;
+	if (at_end && at_end->start < map.end) {
+		after = *at_end;
+		after.offset += map.end - after.start;
+		after.start = map.end;
+	}
+	split(maps->root, before.start, &low, &covered);
+	split(covered, map.end, &covered, &high);
+	drop(covered);
+	maps->root = join(join(join(low, leaf(before)), leaf(map)), join(leaf(after), high));
+	maps->version = ++changes;
+}
+
+struct maps maps_share(const struct maps *maps)
+{
+	return (struct maps){ hold(maps->root), maps->version };
+}
+
+void maps_free(struct maps *maps)
+{
+	drop(maps->root);
+	*maps = (struct maps){ 0 };
+}

@@ -1,0 +1,27 @@
+/*
+ * An address space, as a tree whose nodes never change once made. A fork shares all of it,
+ * and a new map costs a logarithm, however many there are.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct map {
+	uint64_t start;
+	uint64_t end;
+	uint64_t offset;       /* in the binary, of `start` */
+	struct binary *binary; /* NULL to unmap */
+};
+
+/* Zeroed, it is empty. */
+struct maps {
+	struct map_node *root;
+	uint64_t version; /* equal versions mean equal maps */
+};
+
+/* What it overlaps gives way. */
+void maps_insert(struct maps *maps, struct map map);
+const struct map *maps_find(const struct maps *maps, uint64_t address);
+struct maps maps_share(const struct maps *maps);
+void maps_free(struct maps *maps);

@@ -1,0 +1,140 @@
+#include "machine/threads.h"
+
+#include "base/memory.h"
+
+static struct process **process_slot(struct threads *threads, uint32_t pid)
+{
+	return table_obtain(&threads->processes, BYTES_OF(pid), sizeof(struct process *));
+}
+
+static void join_process(struct threads *threads, struct thread *thread, uint32_t pid, bool fresh)
+{
+	struct process **slot = process_slot(threads, pid);
+
+	if (!*slot || fresh) {
+		*slot = alloc_zeroed(1, sizeof(**slot));
+		(*slot)->pid = pid;
+	}
+	thread->process = *slot;
+	thread->process->threads++;
+}
+
+static void leave_process(struct threads *threads, struct thread *thread)
+{
+	struct process *process = thread->process;
+	struct process **slot;
+
+	if (--process->threads)
+		return;
+	slot = table_find(&threads->processes, BYTES_OF(process->pid));
+	if (slot && *slot == process)
+		table_remove(&threads->processes, slot);
+	maps_free(&process->maps);
+	free(process);
+}
+
+static void set_comm(struct threads *threads, struct thread *thread, char *comm, bool named)
+{
+	replace_string(&thread->comm, comm);
+	thread->comm_serial = ++threads->namings;
+	thread->named = named;
+}
+
+static struct thread *add_thread(struct threads *threads, uint32_t pid, uint32_t tid,
+                                 bool new_process)
+{
+	struct thread *thread = table_obtain(&threads->by_tid, BYTES_OF(tid), sizeof(*thread));
+
+	thread->tid = tid;
+	set_comm(threads, thread, tid ? format_string(":%d", (int)tid) : copy_string("swapper"),
+	         !tid);
+	join_process(threads, thread, pid, new_process);
+	return thread;
+}
+
+static void remove_thread(struct threads *threads, struct thread *thread)
+{
+	threads->recent[thread->tid % RECENT_THREADS] = NULL;
+	leave_process(threads, thread);
+	free(thread->comm);
+	table_remove(&threads->by_tid, thread);
+}
+
+struct thread *threads_look_up(struct threads *threads, uint32_t pid, uint32_t tid)
+{
+	struct thread *thread = table_find(&threads->by_tid, BYTES_OF(tid));
+
+	if (!thread) {
+		thread = add_thread(threads, pid, tid, false);
+	} else if (thread->process->pid == NO_PID && pid != NO_PID) {
+		leave_process(threads, thread);
+		join_process(threads, thread, pid, false);
+	}
+	return threads->recent[tid % RECENT_THREADS] = thread;
+}
+
+static void fork_thread(struct threads *threads, struct task task, bool synthetic)
+{
+	struct thread *parent = threads_get(threads, task.parent_pid, task.parent_tid);
+	struct thread *child;
+	struct maps inherited;
+	char *comm;
+
+	/* A thread of another process had this tid, and its EXIT was lost. */
+	if (parent->process->pid != task.parent_pid) {
+		remove_thread(threads, parent);
+		parent = threads_get(threads, task.parent_pid, task.parent_tid);
+	}
+	comm = parent->named ? copy_string(parent->comm) : NULL;
+	inherited = maps_share(&parent->process->maps);
+	child = table_find(&threads->by_tid, BYTES_OF(task.tid));
+	if (child)
+		remove_thread(threads, child);
+	child = add_thread(threads, task.pid, task.tid, task.pid == task.tid);
+	if (comm)
+		set_comm(threads, child, comm, true);
+	if (task.pid != task.parent_pid && !synthetic && !child->process->maps.root)
+		child->process->maps = maps_share(&inherited);
+	maps_free(&inherited);
+}
+
+static void exit_thread(struct threads *threads, uint32_t tid)
+{
+	struct thread *thread = table_find(&threads->by_tid, BYTES_OF(tid));
+
+	if (!thread || thread->exited)
+		return;
+	thread->exited = true;
+	tid = exits_add(&threads->exits, tid);
+	thread = table_find(&threads->by_tid, BYTES_OF(tid));
+	if (thread && thread->exited)
+		remove_thread(threads, thread);
+}
+
+void threads_update(struct threads *threads, const uint8_t *record)
+{
+	struct thread *thread;
+
+	switch (record_type(record)) {
+	case RECORD_COMM:
+		thread = threads_get(threads, body_pid(record), body_tid(record));
+		set_comm(threads, thread, copy_string(comm_name(record)), true);
+		/* When another thread calls exec, the leader exits and the caller takes its tid. */
+		thread->exited = false;
+		break;
+	case RECORD_FORK:
+		fork_thread(threads, task_parse(record), record_misc(record) & MISC_FORK_SYNTHETIC);
+		break;
+	case RECORD_EXIT:
+		exit_thread(threads, task_parse(record).tid);
+		break;
+	default:
+		break;
+	}
+}
+
+void threads_free(struct threads *threads)
+{
+	TABLE_FOR_EACH(struct thread, thread, &threads->by_tid)
+		remove_thread(threads, thread);
+}

@@ -1,0 +1,234 @@
+#include "machine/unwind/rules.h"
+
+#include "base/memory.h"
+
+#include <dwarf.h>
+
+struct frame_tables {
+	Dwarf_CFI *eh_frame;
+	bool debug_opened;
+	Dwarf *debug;
+};
+
+static void save_at(struct unwind_rule *rule, uint8_t number, int32_t offset)
+{
+	*APPEND(rule->saved, rule->saved_count) =
+		(struct saved_register){ .number = number, .offset = offset };
+}
+
+static struct expression copy_expression(const Dwarf_Op *operations, size_t count)
+{
+	return (struct expression){ copy_bytes(operations, count * sizeof(*operations)), count };
+}
+
+static void add_register(struct unwind_rule *rule, const struct architecture *architecture,
+                         Dwarf_Frame *frame, uint8_t number)
+{
+	Dwarf_Op storage[3];
+	Dwarf_Op *operations = storage;
+	size_t count = 0;
+	int64_t offset;
+
+	/* libdw calls a register undefined where compilers mean that it is unchanged. */
+	if (dwarf_frame_register(frame, number, storage, &operations, &count) || !count) {
+		rule->outermost |=
+			number == rule->return_address && (operations || architecture->call_pushes);
+		return;
+	}
+	offset = count == 2 ? (int64_t)operations[1].number : 0;
+	if (operations[0].atom == DW_OP_call_frame_cfa && count == 2 &&
+	    operations[1].atom == DW_OP_stack_value && number == architecture->stack_pointer)
+		return;
+	if (operations[0].atom == DW_OP_call_frame_cfa && offset == (int32_t)offset &&
+	    (count == 1 || (count == 2 && operations[1].atom == DW_OP_plus_uconst))) {
+		save_at(rule, number, (int32_t)offset);
+	} else {
+		save_at(rule, number, 0);
+		rule->saved[rule->saved_count - 1].expression = copy_expression(operations, count);
+	}
+}
+
+static bool from_table(struct unwind_rule *rule, const struct architecture *architecture,
+                       Dwarf_CFI *table, uint64_t address)
+{
+	Dwarf_Frame *frame;
+	Dwarf_Op *cfa;
+	size_t count;
+	int column;
+
+	if (!table || dwarf_cfi_addrframe(table, address, &frame))
+		return false;
+	column = dwarf_frame_info(frame, NULL, NULL, &rule->signal_frame);
+	rule->outermost = column < 0 || column > architecture->program_counter ||
+	                  dwarf_frame_cfa(frame, &cfa, &count) || !count;
+	if (!rule->outermost) {
+		rule->return_address = (uint8_t)column;
+		if (count == 1 && cfa->atom == DW_OP_bregx && cfa->number < REGISTER_COUNT) {
+			rule->cfa_register = (uint8_t)cfa->number;
+			rule->cfa_offset = (int64_t)cfa->number2;
+		} else {
+			rule->cfa_expression = copy_expression(cfa, count);
+		}
+		for (uint8_t number = 0; number <= architecture->program_counter; number++)
+			add_register(rule, architecture, frame, number);
+	}
+	free(frame);
+	return true;
+}
+
+static bool has_debug_frame(const struct elf_file *file)
+{
+	GElf_Shdr header;
+
+	return file && elf_file_section(file, ".debug_frame", &header) &&
+	       header.sh_type != SHT_NOBITS;
+}
+
+/* Opening DWARF unpacks all of it, so that waits until .eh_frame has no answer. */
+static Dwarf_CFI *debug_frame(struct frame_tables *tables, struct binaries *binaries,
+                              struct binary *binary)
+{
+	if (!tables->debug_opened) {
+		const struct elf_file *file = has_debug_frame(&binary->file)
+		                                      ? &binary->file
+		                                      : binary_debug_file(binaries, binary);
+
+		tables->debug = has_debug_frame(file)
+		                        ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL)
+		                        : NULL;
+		tables->debug_opened = true;
+	}
+	return tables->debug ? dwarf_getcfi(tables->debug) : NULL;
+}
+
+static void by_frame_pointer(struct unwind_rule *rule, const struct architecture *architecture)
+{
+	rule->guessed = true;
+	rule->return_address = architecture->return_address;
+	rule->cfa_register = architecture->frame_pointer;
+	rule->cfa_offset = 16;
+	save_at(rule, architecture->frame_pointer, -16);
+	save_at(rule, architecture->return_address, -8);
+}
+
+/* For code that has pushed `pushed` bytes since it was called, and nothing else. */
+static const struct unwind_rule *without_frame(struct rules *rules, int pushed)
+{
+	const struct architecture *architecture = rules->architecture;
+	struct unwind_rule *rule = table_obtain(&rules->by_place, BYTES_OF(pushed), sizeof(*rule));
+
+	if (rule->guessed)
+		return rule;
+	rule->guessed = true;
+	rule->return_address = architecture->return_address;
+	rule->cfa_register = architecture->stack_pointer;
+	if (architecture->call_pushes) {
+		rule->cfa_offset = pushed + 8;
+		save_at(rule, architecture->return_address, -8);
+	}
+	return rule;
+}
+
+static void by_signal_context(struct unwind_rule *rule, const struct architecture *architecture)
+{
+	rule->signal_frame = true;
+	rule->return_address = architecture->program_counter;
+	rule->cfa_register = architecture->stack_pointer;
+	for (uint8_t number = 0; number <= architecture->program_counter; number++)
+		save_at(rule, number, architecture->signal_context[number]);
+}
+
+static const struct unwind_rule *for_bare_code(struct rules *rules, const struct elf_file *file,
+                                               struct bytes code, uint64_t address)
+{
+	GElf_Shdr stubs;
+
+	if (elf_file_stub_section(file, address, &stubs)) {
+		/* A lazy x86 stub pushes its number and jumps to the first, which pushes once more.
+		 */
+		bool first = address - stubs.sh_addr < 16 && stubs.sh_size > 16;
+		bool pushing = bytes_start_with(code, bytes_of_string("\xff\x35"));
+		bool jumping = bytes_start_with(code, bytes_of_string("\xe9"));
+
+		return without_frame(rules, pushing || jumping                      ? 8
+		                            : first && address - stubs.sh_addr == 6 ? 16
+		                                                                    : 0);
+	}
+	for (const struct bare_code *bare = rules->architecture->bare_code; bare->instructions.size;
+	     bare++)
+		if (bytes_start_with(code, bare->instructions))
+			return without_frame(rules, bare->pushed);
+	return NULL;
+}
+
+static void derive(struct rules *rules, struct binaries *binaries, const struct place *place,
+                   struct unwind_rule *rule)
+{
+	const struct architecture *architecture = rules->architecture;
+	const struct elf_file *file = &place->binary->file;
+	struct frame_tables *tables =
+		table_obtain(&rules->tables, BYTES_OF(place->binary), sizeof(*tables));
+	struct bytes code = bytes_from(elf_file_contents(file), place->offset);
+	uint64_t address = 0;
+	bool linked = elf_file_address(file, place->offset, &address);
+
+	if (!tables->eh_frame)
+		tables->eh_frame = dwarf_getcfi_elf(file->elf);
+	/* A caller's frame is looked up one byte before its return address. */
+	if (bytes_start_with(code, architecture->signal_return) ||
+	    bytes_start_with(bytes_from(code, 1), architecture->signal_return)) {
+		by_signal_context(rule, architecture);
+	} else if (!linked ||
+	           (!from_table(rule, architecture, tables->eh_frame, address) &&
+	            !from_table(rule, architecture, debug_frame(tables, binaries, place->binary),
+	                        address))) {
+		by_frame_pointer(rule, architecture);
+		rule->if_stopped_here = for_bare_code(rules, file, code, address);
+	}
+}
+
+const struct unwind_rule *rules_find(struct rules *rules, struct machine *machine,
+                                     const struct place *place)
+{
+	static const struct unwind_rule unavailable = { .unavailable = true };
+	struct binary *binary = place->binary;
+	bool has_file = binary && (binary->kind == BINARY_FILE || binary->kind == BINARY_VDSO);
+	const uint64_t key[] = { has_file ? (uintptr_t)binary : 0, has_file ? place->offset : 0 };
+	struct unwind_rule *rule = table_find(&rules->by_place, BYTES_OF(key));
+
+	if (rule)
+		return rule;
+	if (has_file && (!binary_file(&machine->binaries, binary) ||
+	                 binary->file.header.e_machine != rules->architecture->elf_machine))
+		return &unavailable;
+	rule = table_obtain(&rules->by_place, BYTES_OF(key), sizeof(*rule));
+	if (has_file)
+		derive(rules, &machine->binaries, place, rule);
+	else
+		by_frame_pointer(rule, rules->architecture);
+	return rule;
+}
+
+static void release_rule(void *value)
+{
+	struct unwind_rule *rule = value;
+
+	for (size_t i = 0; i < rule->saved_count; i++)
+		free(rule->saved[i].expression.operations);
+	free(rule->saved);
+	free(rule->cfa_expression.operations);
+}
+
+static void release_tables(void *value)
+{
+	struct frame_tables *tables = value;
+
+	dwarf_cfi_end(tables->eh_frame);
+	dwarf_end(tables->debug);
+}
+
+void rules_free(struct rules *rules)
+{
+	table_clear(&rules->by_place, release_rule);
+	table_clear(&rules->tables, release_tables);
+}

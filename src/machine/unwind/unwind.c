@@ -1,0 +1,150 @@
+#include "machine/unwind/unwind.h"
+
+int unwind_describe(struct rules *rules, const struct preamble *preamble)
+{
+	FOR_EACH_EVENT(event, preamble)
+		if (!rules->architecture && event_copies_stack(event) &&
+		    !(rules->architecture = architecture_of(preamble, event)))
+			return -1;
+	return 0;
+}
+
+static void load_registers(const struct architecture *architecture, uint64_t mask,
+                           struct bytes part, struct frame_state *state)
+{
+	uint8_t position[64];
+	uint8_t count = 0;
+
+	for (uint64_t rest = mask; rest; rest &= rest - 1)
+		position[__builtin_ctzll(rest)] = ++count;
+	state->known = 0;
+	for (unsigned number = 0; number <= architecture->program_counter; number++) {
+		unsigned bit = architecture->perf_register[number];
+
+		if (mask >> bit & 1) {
+			state->registers[number] = load64(part.data + 8 * (size_t)position[bit]);
+			state->known |= BIT(number);
+		}
+	}
+}
+
+static bool find_cfa(const struct unwind_rule *rule, const struct frame_state *state, uint64_t *cfa)
+{
+	bool is_value;
+
+	if (rule->cfa_expression.count)
+		return expression_evaluate(rule->cfa_expression, state, 0, cfa, &is_value);
+	if (!read_register(state, rule->cfa_register, cfa))
+		return false;
+	*cfa += (uint64_t)rule->cfa_offset;
+	return true;
+}
+
+static bool restore(const struct saved_register *saved, const struct frame_state *state,
+                    uint64_t cfa, uint64_t *value)
+{
+	uint64_t address = cfa + (uint64_t)(int64_t)saved->offset;
+	bool is_value = false;
+
+	if (saved->expression.count &&
+	    !expression_evaluate(saved->expression, state, cfa, &address, &is_value))
+		return false;
+	*value = address;
+	if (is_value || read_stack(state, address, value))
+		return true;
+	/* An epilogue has popped it already, and compilers do not say so. */
+	return address < state->stack_start && read_register(state, saved->number, value);
+}
+
+/* Turns the state into the caller's. */
+static bool step(const struct architecture *architecture, const struct unwind_rule *rule,
+                 struct frame_state *state, bool innermost)
+{
+	uint64_t below = state->registers[architecture->stack_pointer];
+	uint64_t known = state->known;
+	uint64_t values[REGISTER_COUNT];
+	uint64_t cfa;
+	uint64_t caller;
+
+	if (rule->outermost || !find_cfa(rule, state, &cfa) || (rule->guessed && cfa % 8))
+		return false;
+	for (size_t i = 0; i < rule->saved_count; i++) {
+		uint64_t bit = BIT(rule->saved[i].number);
+
+		values[i] = 0;
+		known = restore(&rule->saved[i], state, cfa, &values[i]) ? known | bit
+		                                                         : known & ~bit;
+	}
+	state->registers[architecture->stack_pointer] = cfa;
+	for (size_t i = 0; i < rule->saved_count; i++)
+		state->registers[rule->saved[i].number] = values[i];
+	state->known = known;
+	if (!read_register(state, rule->return_address, &caller))
+		return false;
+	state->registers[architecture->program_counter] = caller & architecture->address_mask;
+	/* Each frame lies above the last, which is what ends a loop. Only a leaf may have none. */
+	cfa = state->registers[architecture->stack_pointer];
+	return caller && (cfa > below || (cfa == below && innermost));
+}
+
+static void walk(struct rules *rules, struct machine *machine, const struct maps *maps,
+                 struct frame_state *state, struct unwound *result)
+{
+	const struct architecture *architecture = rules->architecture;
+	bool stopped_here = true;
+	bool guessed = false;
+
+	while (result->count < UNWIND_FRAMES_MAX) {
+		uint64_t address = state->registers[architecture->program_counter] - !stopped_here;
+		struct place *place = machine_place(machine, maps, address);
+		const struct unwind_rule *rule;
+
+		if (result->count &&
+		    (!place->binary || (guessed && place->binary->kind == BINARY_NONE)))
+			return;
+		if (!place->rule)
+			place->rule = rules_find(rules, machine, place);
+		rule = stopped_here && place->rule->if_stopped_here ? place->rule->if_stopped_here
+		                                                    : place->rule;
+		/* A handler returns to the first instruction of its trampoline, not after a call.
+		 */
+		result->addresses[result->count++] =
+			address + (rule->signal_frame && !stopped_here);
+		if (rule->unavailable && place->binary)
+			result->blocked_by = place->binary->path;
+		if (rule->unavailable || !step(architecture, rule, state, stopped_here))
+			return;
+		stopped_here = rule->signal_frame;
+		guessed = rule->guessed;
+	}
+}
+
+void unwind(struct rules *rules, struct machine *machine, const struct thread *thread,
+            const struct event *event, struct bytes registers, struct bytes stack,
+            struct unwound *result)
+{
+	const struct architecture *architecture = rules->architecture;
+	uint64_t abi = registers.size ? load64(registers.data) : REGS_ABI_NONE;
+	struct frame_state state;
+	uint64_t address;
+
+	result->count = 0;
+	result->blocked_by = NULL;
+	if (abi == REGS_ABI_NONE)
+		return;
+	if (abi != REGS_ABI_64) {
+		result->blocked_by =
+			abi == REGS_ABI_32 ? "32-bit code" : "registers from a later perf";
+		return;
+	}
+	load_registers(architecture, event->attr.sample_regs_user, registers, &state);
+	state.stack = stack_contents(stack);
+	if (!read_register(&state, architecture->stack_pointer, &state.stack_start) ||
+	    !read_register(&state, architecture->program_counter, &address)) {
+		result->blocked_by = "registers without the stack pointer and program counter";
+		return;
+	}
+	walk(rules, machine, &thread->process->maps, &state, result);
+	if (result->count == 1 && !machine_place(machine, &thread->process->maps, address)->binary)
+		result->blocked_by = "code without a map";
+}

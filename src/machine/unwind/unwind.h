@@ -1,0 +1,26 @@
+/* Finds the user frames in a sample's copy of the stack. */
+#pragma once
+
+#include "machine/unwind/rules.h"
+
+enum { UNWIND_FRAMES_MAX = 4096 };
+
+static inline bool event_copies_stack(const struct event *event)
+{
+	return plan_has(&event->plan, PART_REGS_USER) && plan_has(&event->plan, PART_STACK);
+}
+
+/* Refuses an architecture that it does not know, if any event copies stacks. */
+int unwind_describe(struct rules *rules, const struct preamble *preamble);
+
+struct unwound {
+	/* Innermost first. A caller's is one less than its return address, as perf has it. */
+	uint64_t addresses[UNWIND_FRAMES_MAX];
+	size_t count;
+	const char *blocked_by; /* what stopped it before the stack ran out, or NULL */
+};
+
+/* `registers` and `stack` are those parts of the sample. */
+void unwind(struct rules *rules, struct machine *machine, const struct thread *thread,
+            const struct event *event, struct bytes registers, struct bytes stack,
+            struct unwound *result);

@@ -1,0 +1,116 @@
+/* Finds a field by name, and checks that a recording can give it. */
+#include "base/memory.h"
+#include "query/field.h"
+
+static bool is_named(const struct field *field, struct bytes name)
+{
+	if (field->needs & NEEDS_TRACEPOINTS)
+		return name.size > strlen(RAW_PREFIX) &&
+		       bytes_start_with(name, bytes_of_string(RAW_PREFIX));
+	return bytes_equal(name, bytes_of_string(field->name));
+}
+
+int column_init(struct column *column, struct bytes name)
+{
+	struct buffer known = { 0 };
+
+	for (const struct field *field = field_table; field->name; field++) {
+		if (is_named(field, name)) {
+			*column =
+				(struct column){ field,
+				                 copy_substring((const char *)name.data, name.size),
+				                 field->type, NULL };
+			return 0;
+		}
+	}
+	for (const struct field *field = field_table; field->name; field++)
+		buffer_printf(&known, "%s%s", known.size ? ", " : "", field->name);
+	error_set("unknown field '%.*s'; the fields are %s", (int)name.size, name.data,
+	          buffer_string(&known));
+	buffer_free(&known);
+	return -1;
+}
+
+void column_free(struct column *column)
+{
+	free(column->name);
+	free(column->raw);
+}
+
+static int fail_without_raw_field(const struct column *column,
+                                  const struct tracepoints *tracepoints)
+{
+	struct table names = { 0 };
+	struct buffer known = { 0 };
+
+	for (size_t event = 0; event < tracepoints->event_count; event++)
+		for (size_t i = 0; i < tracepoints->by_event[event].count; i++)
+			table_intern(&names,
+			             bytes_of_string(tracepoints->by_event[event].all[i].name));
+	TABLE_FOR_EACH(void, name, &names)
+		buffer_printf(&known, "%s" RAW_PREFIX "%s", known.size ? ", " : "",
+		              table_key(name).data);
+	error_set("no tracepoint in this recording has the field '%s'; there are: %s", column->name,
+	          known.size ? buffer_string(&known) : "none");
+	table_clear(&names, NULL);
+	buffer_free(&known);
+	return -1;
+}
+
+static int bind_raw(struct column *column, const struct tracepoints *tracepoints)
+{
+	column->raw = alloc_resize(column->raw, tracepoints->event_count, sizeof(void *));
+	column->type = VALUE_ABSENT;
+	for (size_t event = 0; event < tracepoints->event_count; event++) {
+		column->raw[event] =
+			tracepoints_find(tracepoints, event, column->name + strlen(RAW_PREFIX));
+		if (column->raw[event] && !column->type)
+			column->type = tracepoint_type(column->raw[event]);
+	}
+	return column->type ? 0 : fail_without_raw_field(column, tracepoints);
+}
+
+static bool any_event_has(const struct preamble *preamble, uint64_t sample_bits, uint64_t read_bits)
+{
+	FOR_EACH_EVENT(event, preamble)
+		if (event->attr.sample_type & sample_bits &&
+		    (event->attr.read_format & read_bits) == read_bits)
+			return true;
+	return false;
+}
+
+static bool has_readings(const struct preamble *preamble, uint64_t read_bits)
+{
+	return any_event_has(preamble, SAMPLE_READ, read_bits) ||
+	       preamble_has_flag(preamble, ATTR_INHERIT_STAT) ||
+	       any_event_has(preamble, UINT64_MAX, READ_ENABLED) ||
+	       preamble_startup_record(preamble, RECORD_STAT_CONFIG);
+}
+
+int column_bind(struct column *column, const struct query_state *state)
+{
+	const struct preamble *preamble = state->preamble;
+	const struct field *field = column->field;
+	bool from_readings = field->part == PART_CPU && state->shows_readings;
+
+	if (field->traits & FIELD_IPC && !samples_have_ipc(preamble))
+		return fail("this recording cannot give '%s' per sample; one made with "
+		            "`perf record -e '{cycles,instructions}:S'` can",
+		            column->name);
+	if (field->traits & FIELD_READING && !has_readings(preamble, field->variant))
+		return fail(
+			"this recording has no counter readings with '%s'; `perf stat record` and "
+			"`perf record --running-time -e '{A,B}:S'` make them",
+			column->name);
+	if (field->sample_bits && !from_readings && !any_event_has(preamble, field->sample_bits, 0))
+		return field->option
+		               ? fail("the samples in this recording have no '%s'; `perf record "
+		                      "%s` adds it",
+		                      column->name, field->option)
+		               : fail("the samples in this recording have no '%s'", column->name);
+	if (field->type == VALUE_DATE && !state->has_clock)
+		return fail("this recording has no clock data for '%s'; perf-synth-clock or `perf "
+		            "record -k mono` adds it",
+		            column->name);
+	return field->needs & NEEDS_TRACEPOINTS ? bind_raw(column, &state->tracepoints) : 0;
+}

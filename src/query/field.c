@@ -1,0 +1,333 @@
+#include "query/field.h"
+
+#include "base/memory.h"
+#include "format/layout.h"
+#include "format/stat.h"
+
+static void set_integer(struct value *value, enum value_type type, __int128 integer)
+{
+	value->type = type;
+	value->integer = integer;
+}
+
+static void set_text(struct value *value, const char *text, uint64_t identity)
+{
+	value->type = VALUE_TEXT;
+	value->text = bytes_of_string(text);
+	value->identity = identity;
+}
+
+static bool is_sample(const struct query_state *state)
+{
+	return record_type(state->record) == RECORD_SAMPLE;
+}
+
+static struct bytes part_of(const struct query_state *state, enum sample_part part)
+{
+	struct location location;
+	size_t from_end;
+
+	if (is_sample(state))
+		return sample_part(&state->event->plan, state->record, part);
+	location = record_locate(state->preamble, state->record);
+	from_end = location.trailer.size ? location.event->plan.from_end[part] : 0;
+	return from_end ? bytes_from(location.trailer, location.trailer.size - from_end)
+	                : bytes_at(NULL, 0);
+}
+
+static void get_plain(struct query_state *state, const struct column *column, struct value *value)
+{
+	const struct field *field = column->field;
+	struct bytes part = part_of(state, field->part);
+
+	if (record_type(state->record) == RECORD_READ && field->part == PART_TID)
+		part = bytes_at(state->record + RECORD_HEADER_SIZE, 8);
+	if (part.size)
+		set_integer(value, field->type, field_load(field, part.data + field->shift));
+}
+
+static void get_cpu(struct query_state *state, const struct column *column, struct value *value)
+{
+	const uint32_t *listed =
+		state->reading ? table_find(&state->cpus, BYTES_OF(state->reading->id)) : NULL;
+
+	if (record_type(state->record) == RECORD_STAT)
+		set_integer(value, VALUE_INTEGER, (int32_t)stat_parse(state->record).key.cpu);
+	else
+		get_plain(state, column, value);
+	/* A counter that was opened on one CPU counts there, wherever it was read. */
+	if (listed && !value->type)
+		set_integer(value, VALUE_INTEGER, (int32_t)*listed);
+}
+
+static void get_type(struct query_state *state, const struct column *column, struct value *value)
+{
+	const char *name = record_type_name(record_type(state->record));
+
+	(void)column;
+	set_text(value, name ? name : "UNKNOWN", record_type(state->record));
+}
+
+static void get_event(struct query_state *state, const struct column *column, struct value *value)
+{
+	const struct event *event = query_event(state);
+
+	if (event && column->type == VALUE_TEXT)
+		set_text(value, event->name, event->index + 1);
+	else if (event)
+		set_integer(value, column->type, event->index);
+}
+
+static void get_id(struct query_state *state, const struct column *column, struct value *value)
+{
+	uint64_t id =
+		state->reading ? state->reading->id : record_id(state->preamble, state->record);
+
+	if (id)
+		set_integer(value, column->type, id);
+}
+
+static void get_realtime(struct query_state *state, const struct column *column,
+                         struct value *value)
+{
+	uint64_t time = record_time(state->preamble, state->record);
+
+	if (state->has_clock && is_real_time(time))
+		set_integer(value, column->type, clock_to_wall(&state->clock, time));
+}
+
+static void get_period(struct query_state *state, const struct column *column, struct value *value)
+{
+	if (is_sample(state))
+		set_integer(value, column->type,
+		            state->reading ? state->reading->delta.value
+		                           : event_period(state->event, state->record));
+}
+
+static void get_weight(struct query_state *state, const struct column *column, struct value *value)
+{
+	struct bytes part = is_sample(state) ? part_of(state, PART_WEIGHT) : bytes_at(NULL, 0);
+
+	if (part.size)
+		set_integer(
+			value, column->type,
+			load(part.data, state->event->attr.sample_type & SAMPLE_WEIGHT ? 8 : 4));
+}
+
+static void get_mode(struct query_state *state, const struct column *column, struct value *value)
+{
+	if (is_sample(state))
+		set_integer(value, column->type,
+		            record_cpumode(state->record) == column->field->variant);
+}
+
+static void get_size(struct query_state *state, const struct column *column, struct value *value)
+{
+	set_integer(value, column->type, record_size(state->record));
+}
+
+static void get_part_length(struct query_state *state, const struct column *column,
+                            struct value *value)
+{
+	enum sample_part which = column->field->part;
+	struct bytes part = part_of(state, which);
+
+	if (part.size)
+		set_integer(value, column->type,
+		            which == PART_STACK ? stack_contents(part).size : load64(part.data));
+}
+
+static void get_ips_item(struct query_state *state, size_t index, struct value *value)
+{
+	set_integer(value, VALUE_ADDRESS,
+	            load64(callchain_words(part_of(state, PART_CALLCHAIN)).data + 8 * index));
+}
+
+static void get_reading(struct query_state *state, const struct column *column, struct value *value)
+{
+	const struct increase *reading = state->reading;
+	uint64_t which = column->field->variant;
+
+	if (!reading || (which && record_type(state->record) != RECORD_STAT &&
+	                 !(state->event->attr.read_format & which)))
+		return;
+	set_integer(value, column->type,
+	            !which                  ? reading->reading.value
+	            : which == READ_ENABLED ? reading->reading.enabled
+	                                    : reading->reading.running);
+}
+
+/* False unless the sample reads both. */
+static bool find_ipc_counts(const struct query_state *state,
+                            uint64_t counts[COUNTS_INSTRUCTIONS + 1])
+{
+	unsigned found = 0;
+
+	for (size_t i = is_sample(state) ? state->counters.count : 0; i--;) {
+		enum counter_role role =
+			counter_role(state->preamble, state->counters.increases[i].event);
+
+		counts[role] = state->counters.increases[i].delta.value;
+		found |= 1u << role;
+	}
+	return (found | 1u << COUNTS_OTHER) == (2u << COUNTS_INSTRUCTIONS) - 1;
+}
+
+static void get_ipc(struct query_state *state, const struct column *column, struct value *value)
+{
+	uint64_t counts[COUNTS_INSTRUCTIONS + 1] = { 0 };
+
+	if (!find_ipc_counts(state, counts))
+		return;
+	if (column->type == VALUE_INTEGER) {
+		set_integer(value, VALUE_INTEGER, counts[column->field->variant]);
+	} else if (counts[COUNTS_CYCLES]) {
+		value->type = VALUE_REAL;
+		value->real = (double)counts[COUNTS_INSTRUCTIONS] / (double)counts[COUNTS_CYCLES];
+	}
+}
+
+static void get_comm(struct query_state *state, const struct column *column, struct value *value)
+{
+	const struct thread *thread = NULL;
+
+	(void)column;
+	if (is_sample(state))
+		thread = query_thread(state);
+	else if (record_type(state->record) == RECORD_READ)
+		thread = threads_get(&state->machine->threads, body_pid(state->record),
+		                     body_tid(state->record));
+	if (thread)
+		set_text(value, thread->comm, thread->comm_serial);
+}
+
+static void get_dso(struct query_state *state, const struct column *column, struct value *value)
+{
+	const struct binary *binary;
+
+	(void)column;
+	if (!is_sample(state))
+		return;
+	binary = query_place(state)->binary;
+	set_text(value, binary ? binary->path : unknown_name, binary ? (uintptr_t)binary->path : 1);
+	value->alias = binary ? binary->short_name : NULL;
+}
+
+static void set_symbol(struct query_state *state, struct place *place, struct value *value)
+{
+	const char *name = place_symbol(state->machine, place);
+
+	set_text(value, name, (uintptr_t)name);
+}
+
+static void get_sym(struct query_state *state, const struct column *column, struct value *value)
+{
+	struct place *place = is_sample(state) ? query_place(state) : NULL;
+
+	if (place && column->type == VALUE_TEXT)
+		set_symbol(state, place, value);
+	else if (place && place_symbol(state->machine, place) != unknown_name)
+		set_integer(value, column->type, place->into_symbol);
+}
+
+static void get_depth(struct query_state *state, const struct column *column, struct value *value)
+{
+	if (is_sample(state))
+		set_integer(value, column->type, query_frames(state)->count);
+}
+
+static void get_callchain_item(struct query_state *state, size_t index, struct value *value)
+{
+	const struct frame *frame = &query_frames(state)->all[index];
+
+	set_symbol(state, machine_place(state->machine, frame->maps, frame->address), value);
+}
+
+enum value_type tracepoint_type(const struct tracepoint_field *field)
+{
+	if (field->is_text)
+		return VALUE_TEXT;
+	if (field->is_array || field->is_dynamic || !field->size || field->size > 8)
+		return VALUE_BYTES;
+	return field->is_address ? VALUE_ADDRESS : VALUE_INTEGER;
+}
+
+void tracepoint_value(const struct query_state *state, const struct tracepoint_field *field,
+                      struct value *value)
+{
+	struct bytes bytes = tracepoint_field_bytes(&state->tracepoints, field,
+	                                            raw_contents(part_of(state, PART_RAW)));
+	struct cursor cursor = { .rest = bytes, .big_endian = state->tracepoints.big_endian };
+	uint64_t number;
+
+	*value = (struct value){ .type = bytes.data ? tracepoint_type(field) : VALUE_ABSENT };
+	if (!is_integer_type(value->type)) {
+		value->text = value->type == VALUE_TEXT ? bytes_before_nul(bytes) : bytes;
+		return;
+	}
+	number = cursor_number(&cursor, bytes.size);
+	value->integer = field->is_signed && !field->is_address
+	                         ? load_signed((const uint8_t *)&number, bytes.size)
+	                         : (__int128)number;
+}
+
+static void get_raw(struct query_state *state, const struct column *column, struct value *value)
+{
+	if (is_sample(state) && column->raw[state->event->index])
+		tracepoint_value(state, column->raw[state->event->index], value);
+}
+
+/* clang-format off */
+#define DUMPED FIELD_IN_FULL_DUMP
+#define PLAIN(which, at, width) .part = PART_##which, .shift = (at), .size = (width)
+#define WORD(title, kind, which, how) \
+	{ title, get_plain, kind, DUMPED, .sample_bits = SAMPLE_##which, .option = (how), PLAIN(which, 0, 8) }
+#define READING(title, which) \
+	{ title, get_reading, VALUE_INTEGER, DUMPED | FIELD_PER_COUNTER | FIELD_READING, NEEDS_COUNTERS, .variant = (which) }
+#define IPC(title, kind, role) { title, get_ipc, kind, DUMPED | FIELD_IPC, NEEDS_COUNTERS, .variant = (role) }
+#define STACKS (NEEDS_MACHINE | NEEDS_FRAMES), SAMPLE_CALLCHAIN, "-g"
+
+const struct field field_table[] = {
+	{ "type", get_type, VALUE_TEXT, .traits = 0 },
+	{ "event", get_event, VALUE_TEXT, .traits = DUMPED | FIELD_PER_COUNTER },
+	{ "event_index", get_event, VALUE_INTEGER, .traits = FIELD_PER_COUNTER },
+	{ "pid", get_plain, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_TID, PLAIN(TID, 0, 4) },
+	{ "tid", get_plain, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_TID, PLAIN(TID, 4, 4) },
+	{ "cpu", get_cpu, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_CPU, .option = "--sample-cpu", PLAIN(CPU, 0, 4) },
+	WORD("time", VALUE_INTEGER, TIME, "-T"),
+	{ "realtime", get_realtime, VALUE_DATE, DUMPED, .sample_bits = SAMPLE_TIME, .option = "-T" },
+	{ "period", get_period, VALUE_INTEGER, DUMPED | FIELD_PER_COUNTER, PLAIN(PERIOD, 0, 8) },
+	WORD("ip", VALUE_ADDRESS, IP, NULL),
+	WORD("addr", VALUE_ADDRESS, ADDR, "-d"),
+	{ "id", get_id, VALUE_INTEGER, .traits = DUMPED },
+	WORD("stream_id", VALUE_INTEGER, STREAM_ID, NULL),
+	{ "kernel", get_mode, VALUE_INTEGER, DUMPED, .variant = CPUMODE_KERNEL },
+	{ "user", get_mode, VALUE_INTEGER, .variant = CPUMODE_USER },
+	{ "size", get_size, VALUE_INTEGER, .traits = 0 },
+	{ "weight", get_weight, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, .option = "-W" },
+	WORD("data_src", VALUE_ADDRESS, DATA_SRC, "-d"),
+	WORD("transaction", VALUE_ADDRESS, TRANSACTION, "--transaction"),
+	WORD("phys_addr", VALUE_ADDRESS, PHYS_ADDR, "--phys-data"),
+	WORD("cgroup", VALUE_INTEGER, CGROUP, "--all-cgroups"),
+	WORD("data_page_size", VALUE_INTEGER, DATA_PAGE_SIZE, "--data-page-size"),
+	WORD("code_page_size", VALUE_INTEGER, CODE_PAGE_SIZE, "--code-page-size"),
+	{ "branches", get_part_length, VALUE_INTEGER, DUMPED, 0, SAMPLE_BRANCH_STACK, "-b", .part = PART_BRANCHES },
+	{ "stack_size", get_part_length, VALUE_INTEGER, DUMPED, 0, SAMPLE_STACK_USER, "--call-graph dwarf", .part = PART_STACK },
+	READING("val", 0),
+	READING("ena", READ_ENABLED),
+	READING("run", READ_RUNNING),
+	IPC("insn_cnt", VALUE_INTEGER, COUNTS_INSTRUCTIONS),
+	IPC("cyc_cnt", VALUE_INTEGER, COUNTS_CYCLES),
+	IPC("ipc", VALUE_REAL, COUNTS_OTHER),
+	{ "ips", get_part_length, VALUE_LIST, DUMPED, 0, SAMPLE_CALLCHAIN, "-g", .part = PART_CALLCHAIN,
+	  .item_type = VALUE_ADDRESS, .get_item = get_ips_item },
+	{ "comm", get_comm, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_TID },
+	{ "dso", get_dso, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
+	{ "sym", get_sym, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
+	{ "symoff", get_sym, VALUE_ADDRESS, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
+	{ "callchain", get_depth, VALUE_LIST, 0, STACKS, .item_type = VALUE_TEXT, .get_item = get_callchain_item },
+	{ "depth", get_depth, VALUE_INTEGER, 0, STACKS, .size = 0 },
+	{ RAW_PREFIX "NAME", get_raw, VALUE_ABSENT, 0, NEEDS_TRACEPOINTS, .sample_bits = SAMPLE_RAW, .option = "-e TRACEPOINT" },
+	{ .name = NULL },
+};
+/* clang-format on */

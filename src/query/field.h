@@ -1,0 +1,110 @@
+/* The field table: what can be asked of a record by name, in perf-dump and in perf-filter. */
+#pragma once
+
+#include "query/state.h"
+
+enum value_type {
+	VALUE_ABSENT,
+	VALUE_INTEGER,
+	VALUE_ADDRESS, /* an integer, shown in hexadecimal */
+	VALUE_DATE,    /* an integer: nanoseconds since 1970 */
+	VALUE_REAL,
+	VALUE_TEXT,
+	VALUE_BYTES,
+	VALUE_LIST, /* `integer` items */
+};
+
+struct value {
+	enum value_type type;
+	union {
+		__int128 integer;
+		double real;
+		struct bytes text;
+	};
+	const char *alias; /* a shorter name for a text */
+	uint64_t identity; /* unless 0: equal for a field's equal texts, so it can key a cache */
+};
+
+static inline bool is_integer_type(enum value_type type)
+{
+	return type >= VALUE_INTEGER && type <= VALUE_DATE;
+}
+
+enum field_traits {
+	FIELD_PER_COUNTER = 1 << 0, /* differs among the counters of a group's sample */
+	FIELD_READING = 1 << 1,     /* of STAT and READ records too */
+	FIELD_IPC = 1 << 2,
+	FIELD_IN_FULL_DUMP = 1 << 3,
+};
+
+struct column;
+
+struct field {
+	const char *name;
+	void (*get)(struct query_state *state, const struct column *column, struct value *value);
+	enum value_type type; /* VALUE_ABSENT where the recording decides */
+	unsigned traits;
+	unsigned needs;
+
+	uint64_t sample_bits; /* what a recording must have */
+	const char *option;   /* how perf record adds that */
+
+	/* For one that is a plain load. */
+	enum sample_part part;
+	uint8_t shift;
+	uint8_t size;
+
+	unsigned variant; /* tells apart the fields that share `get` */
+
+	enum value_type item_type;
+	void (*get_item)(struct query_state *state, size_t index, struct value *value);
+};
+
+#define RAW_PREFIX "raw."
+
+/* Up to an entry without a name. */
+extern const struct field field_table[];
+
+/* A field as a user named it. */
+struct column {
+	const struct field *field;
+	char *name;
+	enum value_type type;
+	const struct tracepoint_field **raw; /* by event */
+};
+
+int column_init(struct column *column, struct bytes name);
+void column_free(struct column *column);
+
+/* After each query_describe(). Fails, saying how to record it, if no record can have it. */
+int column_bind(struct column *column, const struct query_state *state);
+
+static inline void column_get(const struct column *column, struct query_state *state,
+                              struct value *value)
+{
+	value->type = VALUE_ABSENT;
+	value->alias = NULL;
+	value->identity = 0;
+	column->field->get(state, column, value);
+}
+
+/* Where the sample in hand holds the column as a plain number, or 0. */
+static inline size_t column_offset(const struct column *column, const struct query_state *state)
+{
+	const struct field *field = column->field;
+	size_t offset;
+
+	if (!field->size || state->reading || record_type(state->record) != RECORD_SAMPLE)
+		return 0;
+	offset = state->event->plan.offset[field->part];
+	return offset ? offset + field->shift : 0;
+}
+
+static inline __int128 field_load(const struct field *field, const uint8_t *at)
+{
+	return field->size == 4 ? (__int128)(int32_t)load32(at) : (__int128)load64(at);
+}
+
+enum value_type tracepoint_type(const struct tracepoint_field *field);
+void tracepoint_value(const struct query_state *state, const struct tracepoint_field *field,
+                      struct value *value);

@@ -1,0 +1,43 @@
+/* Numbers and names to test a value against. Zeroed, it is empty. */
+#pragma once
+
+#include "query/field.h"
+
+struct range {
+	__int128 first;
+	__int128 last;
+};
+
+enum { SET_MEMO_BITS = 10 };
+
+struct set {
+	struct range *ranges;
+	size_t range_count;
+	struct table names;
+	char **globs;
+	size_t glob_count;
+	struct buffer text;
+	uint64_t *memo; /* a text's identity, shifted, and the answer */
+};
+
+void set_add_range(struct set *set, __int128 first, __int128 last);
+void set_add_name(struct set *set, const char *name);
+
+/* A name, or a glob if it has wildcards. One like [vdso] is only a name. */
+void set_add_pattern(struct set *set, const char *pattern);
+
+/* Call before testing, and again when identities may have changed. */
+void set_prepare(struct set *set);
+void set_free(struct set *set);
+
+static inline bool set_has_number(const struct set *set, __int128 number)
+{
+	const struct range *range = set->ranges;
+
+	for (size_t count = set->range_count; count > 1; count -= count / 2)
+		range += range[count / 2].first <= number ? count / 2 : 0;
+	return range && number >= range->first && number <= range->last;
+}
+
+bool set_has(struct set *set, const struct value *value);
+bool pattern_matches(const char *pattern, const char *text);

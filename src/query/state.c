@@ -1,0 +1,85 @@
+#include "query/state.h"
+
+int query_describe(struct query_state *state, const struct preamble *preamble)
+{
+	state->preamble = preamble;
+	state->has_clock = preamble_clock(preamble, &state->clock);
+	if (state->needs & NEEDS_MACHINE) {
+		if (!state->machine)
+			state->machine = machine_new(state->symbol_options);
+		machine_describe(state->machine, preamble);
+	}
+	if (state->needs & NEEDS_TRACEPOINTS)
+		tracepoints_load(&state->tracepoints, preamble);
+	return state->needs & NEEDS_FRAMES ? frames_describe(&state->frames, preamble) : 0;
+}
+
+void query_state_free(struct query_state *state)
+{
+	frames_free(&state->frames);
+	machine_free(state->machine);
+	counters_free(&state->counters);
+	tracepoints_free(&state->tracepoints);
+	table_clear(&state->cpus, NULL);
+}
+
+void query_take_readings(struct query_state *state)
+{
+	counters_update(&state->counters, state->preamble, state->record);
+	state->reading = state->counters.count ? state->counters.increases : NULL;
+	/* A group's sample may come from a member other than the first. */
+	for (size_t i = 0; i < state->counters.count; i++) {
+		if (state->counters.increases[i].event == state->event) {
+			state->reading = &state->counters.increases[i];
+			break;
+		}
+	}
+}
+
+static void note_cpus(struct query_state *state, const uint8_t *id_index)
+{
+	for (size_t i = 0; i < id_index_count(id_index); i++) {
+		struct id_index_entry entry = id_index_entry(id_index, i);
+
+		*(uint32_t *)table_obtain(&state->cpus, BYTES_OF(entry.id), sizeof(uint32_t)) =
+			(uint32_t)entry.cpu;
+	}
+}
+
+void query_take_record(struct query_state *state, const uint8_t *record)
+{
+	state->record = record;
+	state->event = record_event(state->preamble, record);
+	if (state->machine)
+		machine_update(state->machine, record);
+	if (state->needs & NEEDS_COUNTERS) {
+		query_take_readings(state);
+		if (record_type(record) == RECORD_ID_INDEX)
+			note_cpus(state, record);
+	}
+	if (is_clock_data(record))
+		state->has_clock |= clock_data_parse(feature_record_body(record), &state->clock);
+}
+
+struct thread *query_thread(struct query_state *state)
+{
+	return machine_thread(state->machine, state->event, state->record);
+}
+
+struct place *query_place(struct query_state *state)
+{
+	const struct maps *maps =
+		machine_maps(state->machine, query_thread(state), record_cpumode(state->record));
+
+	return machine_place(state->machine, maps,
+	                     sample_word(&state->event->plan, state->record, PART_IP, 0));
+}
+
+const struct frames *query_frames(struct query_state *state)
+{
+	if (!state->frames_collected)
+		frames_collect(&state->frames, state->machine, query_thread(state), state->event,
+		               state->record);
+	state->frames_collected = true;
+	return &state->frames;
+}

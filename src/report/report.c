@@ -1,0 +1,14 @@
+#include "report/report.h"
+
+void *report_new(const struct stage_ops *ops, size_t size, struct output *output)
+{
+	struct report *report = stage_new(ops, size, NULL);
+
+	report->output = output;
+	return report;
+}
+
+int report_flush(struct stage *stage)
+{
+	return output_flush(((struct report *)stage)->output);
+}

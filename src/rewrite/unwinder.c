@@ -1,0 +1,136 @@
+#include "rewrite/unwinder.h"
+
+#include "base/memory.h"
+#include "machine/unwind/unwind.h"
+#include "stream/translate.h"
+
+#include <inttypes.h>
+
+struct unwinder {
+	struct stage stage;
+	struct machine *machine;
+	struct rules rules;
+	struct buffer chain;
+	struct table blocked; /* how many samples, by what stopped them */
+	struct unwound unwound;
+};
+
+bool copies_stacks(const struct preamble *preamble)
+{
+	FOR_EACH_EVENT(event, preamble)
+		if (event_copies_stack(event))
+			return true;
+	return false;
+}
+
+/* The attrs keep their registers and stacks, for the samples that cannot be unwound. */
+static int describe(struct stage *stage, const struct preamble *before)
+{
+	struct unwinder *unwinder = (struct unwinder *)stage;
+	struct preamble *out;
+
+	(void)before;
+	machine_describe(unwinder->machine, stage->in);
+	if (unwind_describe(&unwinder->rules, stage->in))
+		return -1;
+	out = preamble_copy(stage->in);
+	FOR_EACH_EVENT(event, out) {
+		if (event_copies_stack(event)) {
+			event->attr.sample_type |= SAMPLE_CALLCHAIN;
+			event->attr.flags &= ~ATTR_EXCLUDE_CALLCHAIN_USER;
+		}
+	}
+	return stage_publish(stage, out);
+}
+
+static void replace_stack(struct unwinder *unwinder, struct sample_parts *parts)
+{
+	struct bytes words = callchain_words(sample_parts_get(parts, PART_CALLCHAIN));
+	struct buffer *chain = &unwinder->chain;
+
+	chain->size = 0;
+	buffer_add_u64(chain, 0);
+	for (size_t at = 0; at < words.size && load64(words.data + at) != CONTEXT_USER; at += 8)
+		buffer_add_u64(chain, load64(words.data + at));
+	buffer_add_u64(chain, CONTEXT_USER);
+	buffer_add(chain, bytes_at(unwinder->unwound.addresses, 8 * unwinder->unwound.count));
+	store(chain->data, 8, chain->size / 8 - 1);
+	sample_parts_set(parts, PART_CALLCHAIN, buffer_bytes(chain));
+	sample_parts_set_word(parts, PART_REGS_USER, REGS_ABI_NONE);
+	sample_parts_set_word(parts, PART_STACK, 0);
+}
+
+static int take_sample(struct unwinder *unwinder, const uint8_t *sample)
+{
+	struct stage *stage = &unwinder->stage;
+	const struct event *event = sample_event(stage->in, sample);
+	const struct event *rewritten = &stage->out->events[event->index];
+	const struct unwound *unwound = &unwinder->unwound;
+	struct sample_parts parts;
+	uint64_t short_chain[3];
+
+	if (!event_copies_stack(event)) {
+		buffer_add(&stage->scratch, record_bytes(sample));
+		return 0;
+	}
+	sample_split(&event->plan, sample, &parts);
+	if (record_cpumode(sample) != CPUMODE_USER)
+		sample_parts_complete(event, rewritten, &parts, short_chain);
+	unwind(&unwinder->rules, unwinder->machine,
+	       machine_thread(unwinder->machine, event, sample), event,
+	       sample_parts_get(&parts, PART_REGS_USER), sample_parts_get(&parts, PART_STACK),
+	       &unwinder->unwound);
+	if (unwound->blocked_by)
+		++*(uint64_t *)table_obtain(&unwinder->blocked,
+		                            bytes_of_string(unwound->blocked_by), sizeof(uint64_t));
+	else if (unwound->count)
+		replace_stack(unwinder, &parts);
+	return sample_join(&rewritten->plan, &parts, &stage->scratch);
+}
+
+static int take_samples(struct stage *stage, struct bytes samples)
+{
+	FOR_EACH_RECORD(sample, samples)
+		if (take_sample((struct unwinder *)stage, sample))
+			return -1;
+	return stage_send_made_samples(stage);
+}
+
+static int take_record(struct stage *stage, const uint8_t *record)
+{
+	machine_update(((struct unwinder *)stage)->machine, record);
+	return stage_record(stage->next, record);
+}
+
+static int finish(struct stage *stage)
+{
+	TABLE_FOR_EACH(uint64_t, samples, &((struct unwinder *)stage)->blocked)
+		note("%" PRIu64 " sample%s raw stack: cannot unwind through %s", *samples,
+		     *samples == 1 ? " keeps its" : "s keep their", table_key(samples).data);
+	return 0;
+}
+
+static void release(struct stage *stage)
+{
+	struct unwinder *unwinder = (struct unwinder *)stage;
+
+	rules_free(&unwinder->rules);
+	machine_free(unwinder->machine);
+	buffer_free(&unwinder->chain);
+	table_clear(&unwinder->blocked, NULL);
+}
+
+struct stage *unwinder_new(struct symbol_options options, struct stage *next)
+{
+	static const struct stage_ops ops = {
+		.describe = describe,
+		.samples = take_samples,
+		.record = take_record,
+		.finish = finish,
+		.release = release,
+	};
+	struct unwinder *unwinder = stage_new(&ops, sizeof(*unwinder), next);
+
+	unwinder->machine = machine_new(options);
+	return &unwinder->stage;
+}

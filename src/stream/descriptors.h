@@ -1,0 +1,18 @@
+/* EVENT_DESC, GROUP_DESC and the tracing data repeat what the events say. This keeps them in step.
+ */
+#pragma once
+
+#include "stream/preamble.h"
+
+/* These two copy into the events, and are false if the feature does not fit them. */
+bool descriptors_read_names(struct preamble *preamble);
+bool descriptors_read_groups(struct preamble *preamble);
+
+/* Names the events that the recording does not. */
+void descriptors_derive_names(struct preamble *preamble);
+
+/* Rebuilds the descriptors that are there and have gone stale. */
+void descriptors_refresh(struct preamble *preamble);
+
+/* perf cannot read a tracepoint that the tracing data lacks. True if any had to be added. */
+bool descriptors_complete_tracing(struct preamble *preamble);

@@ -1,0 +1,184 @@
+#include "stream/in/source.h"
+
+#include "base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+	BLOCK_SIZE = 128 * KIB, /* small enough to stay in the cache between read and write */
+	CAPACITY = SOURCE_WINDOW_MAX + BLOCK_SIZE,
+};
+
+static int fail_reading(const struct source *source)
+{
+	return fail("%s: %s", source->name, strerror(errno));
+}
+
+int source_open(struct source *source, const char *path)
+{
+	bool standard = strcmp(path, "-") == 0;
+	struct stat status;
+
+	*source = (struct source){
+		.name = copy_string(standard ? "stdin" : path),
+		.fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC),
+		.limit = UINT64_MAX,
+	};
+	if (source->fd < 0 || fstat(source->fd, &status))
+		return fail_reading(source);
+	source->regular = S_ISREG(status.st_mode);
+	if (source->regular) {
+		off_t start = lseek(source->fd, 0, SEEK_CUR);
+
+		source->file_start = (uint64_t)MAX(start, 0);
+		source->file_size = (uint64_t)MAX(status.st_size - start, 0);
+	}
+	return 0;
+}
+
+void source_close(struct source *source)
+{
+	if (source->name && source->fd > STDIN_FILENO)
+		close(source->fd);
+	scratch_free(&source->backlog);
+	free(source->memory);
+	free(source->name);
+}
+
+static uint64_t backlog_end(const struct source *source)
+{
+	return source->backlog_offset + source->backlog.size;
+}
+
+static int wait_for_pipe(struct source *source)
+{
+	while (poll(&(struct pollfd){ .fd = source->fd, .events = POLLIN }, 1, 0) <= 0)
+		if (source->wait(source->wait_context, source))
+			return -1;
+	return 0;
+}
+
+static ssize_t read_pipe(struct source *source, uint8_t *to, size_t size)
+{
+	ssize_t got = read(source->fd, to, size);
+
+	source->pipe_ended = got == 0;
+	if (got < 0)
+		return errno == EAGAIN || errno == EINTR ? 0 : fail_reading(source);
+	return got;
+}
+
+/* A backlog starts with the window, so that it can stand in for it. */
+static int start_backlog(struct source *source)
+{
+	if (source->regular || source->backlog.size)
+		return 0;
+	source->backlog_offset = source->offset;
+	return scratch_append(&source->backlog, source->window);
+}
+
+int source_absorb(struct source *source)
+{
+	uint8_t block[BLOCK_SIZE];
+	ssize_t got = read_pipe(source, block, sizeof(block));
+
+	if (got <= 0)
+		return (int)got;
+	return start_backlog(source)
+	               ? -1
+	               : scratch_append(&source->backlog, bytes_at(block, (size_t)got));
+}
+
+int source_reach(struct source *source, uint64_t end, uint64_t *reached)
+{
+	uint64_t have = source->offset + source->window.size;
+
+	while (!source->regular && MAX(have, backlog_end(source)) < end && !source->pipe_ended)
+		if (wait_for_pipe(source) || source_absorb(source))
+			return -1;
+	have = source->regular ? source->file_size : MAX(have, backlog_end(source));
+	*reached = MIN(have, end);
+	return 0;
+}
+
+static ssize_t read_next(struct source *source, uint8_t *to, size_t size, uint64_t offset)
+{
+	ssize_t got = 0;
+	uint64_t reached;
+
+	if (source->regular) {
+		got = pread(source->fd, to, size, (off_t)(source->file_start + offset));
+		return got < 0 ? fail_reading(source) : got;
+	}
+	if (source->keep_backlog && source_reach(source, offset + 1, &reached))
+		return -1;
+	if (offset < backlog_end(source)) {
+		size = MIN(size, backlog_end(source) - offset);
+		offset -= source->backlog_offset;
+		return scratch_read(&source->backlog, to, size, offset) ? -1 : (ssize_t)size;
+	}
+	if (!source->keep_backlog)
+		scratch_free(&source->backlog);
+	while (!got && !source->pipe_ended)
+		got = wait_for_pipe(source) ? -1 : read_pipe(source, to, size);
+	return got;
+}
+
+int source_fill(struct source *source)
+{
+	size_t kept = source->window.size;
+	uint64_t next = source->offset + kept;
+	ssize_t got;
+
+	if (next >= source->limit)
+		return 0;
+	if (!source->memory)
+		source->memory = alloc_resize(NULL, CAPACITY, 1);
+	if (kept && source->window.data != source->memory)
+		memmove(source->memory, source->window.data, kept);
+	source->window.data = source->memory;
+	got = read_next(source, source->memory + kept, MIN(BLOCK_SIZE, source->limit - next), next);
+	if (got <= 0)
+		return (int)got;
+	source->window.size += (size_t)got;
+	return 1;
+}
+
+int source_need(struct source *source, size_t size)
+{
+	int status = 1;
+
+	while (source->window.size < size && status > 0)
+		status = source_fill(source);
+	return MIN(status, 0);
+}
+
+int source_remember(struct source *source)
+{
+	source->keep_backlog = true;
+	return start_backlog(source);
+}
+
+int source_read_at(struct source *source, uint64_t offset, size_t size, struct buffer *to)
+{
+	uint8_t *start;
+
+	to->size = 0;
+	start = buffer_extend(to, size);
+	if (!source->regular)
+		return scratch_read(&source->backlog, start, size, offset - source->backlog_offset);
+	return read_fully_at(source->fd, start, size, source->file_start + offset)
+	               ? fail_reading(source)
+	               : 0;
+}
+
+void source_seek(struct source *source, uint64_t offset, uint64_t limit)
+{
+	source->window.size = 0;
+	source->offset = offset;
+	source->limit = limit;
+}

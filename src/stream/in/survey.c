@@ -1,0 +1,76 @@
+#include "stream/in/survey.h"
+
+#include "base/memory.h"
+#include "format/stat.h"
+
+struct surveyor {
+	struct stage stage;
+	struct survey *survey;
+	struct rounds rounds;
+};
+
+static int describe(struct stage *stage, const struct preamble *before)
+{
+	if (!before)
+		((struct surveyor *)stage)->survey->preamble = preamble_copy(stage->in);
+	return 0;
+}
+
+static int see_samples(struct stage *stage, struct bytes samples)
+{
+	struct surveyor *surveyor = (struct surveyor *)stage;
+	struct time_range times = surveyor->survey->samples;
+
+	FOR_EACH_RECORD(sample, samples)
+		time_range_add(&times, sample_time(stage->in, sample));
+	surveyor->survey->samples = times;
+	time_range_add(&surveyor->survey->records, times.first);
+	time_range_add(&surveyor->survey->records, times.last);
+	rounds_see(&surveyor->rounds, times.last);
+	return 0;
+}
+
+static int see_record(struct stage *stage, const uint8_t *record)
+{
+	struct surveyor *surveyor = (struct surveyor *)stage;
+
+	time_range_add(&surveyor->survey->records, record_time(stage->in, record));
+	if (record_type(record) == RECORD_FINISHED_ROUND)
+		rounds_mark(&surveyor->rounds);
+	if (record_type(record) == RECORD_STAT_ROUND && preamble_only_counts(stage->in))
+		surveyor->survey->samples.last = stat_round_time(record);
+	return 0;
+}
+
+static bool is_done(const struct surveyor *surveyor, enum survey_depth depth)
+{
+	const struct preamble *preamble = surveyor->survey->preamble;
+
+	if (!preamble || depth == SURVEY_EVERYTHING)
+		return false;
+	if (depth == SURVEY_PREAMBLE || !preamble_samples(preamble, SAMPLE_TIME))
+		return true;
+	return depth == SURVEY_START ? surveyor->rounds.bound : surveyor->survey->records.last;
+}
+
+int survey_recording(struct recording *recording, enum survey_depth depth, struct survey *survey)
+{
+	static const struct stage_ops ops = {
+		.describe = describe,
+		.samples = see_samples,
+		.record = see_record,
+	};
+	struct surveyor surveyor = { .stage.ops = &ops, .survey = survey };
+	int status = source_remember(&recording->source) ? -1 : 1;
+
+	*survey = (struct survey){ 0 };
+	notes_mute(true);
+	recording_start(recording, &surveyor.stage);
+	while (status > 0 && !is_done(&surveyor, depth))
+		status = recording_step(recording);
+	recording_stop(recording);
+	notes_mute(false);
+	source_seek(&recording->source, 0, UINT64_MAX);
+	recording->source.keep_backlog = false;
+	return MIN(status, 0);
+}

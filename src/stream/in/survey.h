@@ -1,0 +1,21 @@
+/* Reads ahead in a recording and goes back. A pipe's bytes wait in a temporary file. */
+#pragma once
+
+#include "stream/in/recording.h"
+#include "stream/rounds.h"
+
+struct survey {
+	struct preamble *preamble; /* the caller frees it; NULL if there is none to be had */
+	struct time_range samples; /* in a stream of counts alone, from 0 to its last round */
+	struct time_range records;
+};
+
+enum survey_depth {
+	SURVEY_PREAMBLE,
+	SURVEY_ANY_TIME,
+	SURVEY_START, /* far enough to be sure of the earliest times */
+	SURVEY_EVERYTHING,
+};
+
+/* Damage is left for the real reading to find. */
+int survey_recording(struct recording *recording, enum survey_depth depth, struct survey *survey);

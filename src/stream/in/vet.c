@@ -1,0 +1,208 @@
+/* Decides whether bytes are a sound record, and says what is wrong if they are not. */
+#include "base/memory.h"
+#include "base/text.h"
+#include "format/bodies.h"
+#include "format/header.h"
+#include "format/layout.h"
+#include "format/swap.h"
+#include "stream/in/internal.h"
+
+#include <inttypes.h>
+
+#define problem(...) (error_set(__VA_ARGS__), error_message())
+
+enum { QUOTE_MAX = 48 };
+
+struct frame frame_of(const struct reader *reader, const uint8_t *header)
+{
+	uint8_t native[RECORD_HEADER_SIZE];
+
+	memcpy(native, header, sizeof(native));
+	if (reader->big_endian)
+		swap_record_header(native);
+	return (struct frame){ record_type(native), record_size(native) };
+}
+
+bool starts_recording(struct bytes bytes)
+{
+	return bytes_start_with(bytes, bytes_of_string(HEADER_MAGIC)) ||
+	       bytes_start_with(bytes, bytes_of_string(HEADER_MAGIC_SWAPPED));
+}
+
+const char *describe_garbage(struct bytes bytes)
+{
+	size_t text = text_prefix_length(bytes);
+
+	if (text >= MIN(bytes.size, 4) || (text > 1 && memchr(bytes.data, '\n', text)))
+		return problem(
+			"text inside the stream (\"%.*s\"); was stderr sent here too, with 2>&1?",
+			(int)MIN(text, QUOTE_MAX), bytes.data);
+	return problem("corrupt data: no record starts with the bytes %016" PRIx64,
+	               __builtin_bswap64(load(bytes.data, MIN(bytes.size, 8))));
+}
+
+const char *describe_start(struct bytes bytes)
+{
+	static const struct {
+		const char *magic;
+		const char *advice;
+	} packed[] = {
+		{ "\x1f\x8b", "it is compressed with gzip; pipe it through zcat" },
+		{ "\x28\xb5\x2f\xfd", "it is compressed with zstd; pipe it through zstdcat" },
+		{ "\xfd"
+		  "7zXZ",
+		  "it is compressed with xz; pipe it through xzcat" },
+		{ "BZh", "it is compressed with bzip2; pipe it through bzcat" },
+	};
+	size_t text = text_prefix_length(bytes);
+
+	for (size_t i = 0; i < COUNT_OF(packed); i++)
+		if (bytes_start_with(bytes, bytes_of_string(packed[i].magic)))
+			return packed[i].advice;
+	if (text >= MIN(bytes.size, 8))
+		return problem("it starts with text (\"%.*s\")", (int)MIN(text, QUOTE_MAX),
+		               bytes.data);
+	return "it does not start with " HEADER_MAGIC;
+}
+
+/* Samples of one size follow each other, so the next is found without waiting for this load. */
+static const uint8_t *skip_alike(const struct preamble *preamble, const uint8_t *at,
+                                 const uint8_t *end)
+{
+	const uint64_t all_but_misc = 0xffff0000ffffffffu;
+	uint64_t header = load64(at) & all_but_misc;
+	size_t size = record_size(at);
+	size_t id_offset = preamble->id_offset;
+	uint64_t id = load64(at + id_offset);
+
+	do
+		at += size;
+	while (size <= (size_t)(end - at) && (load64(at) & all_but_misc) == header &&
+	       (!id_offset || load64(at + id_offset) == id));
+	return at;
+}
+
+size_t vet_samples(const struct preamble *preamble, struct bytes bytes)
+{
+	const uint8_t *end = bytes.data + bytes.size;
+	const uint8_t *at = bytes.data;
+
+	while (end - at >= RECORD_HEADER_SIZE && record_type(at) == RECORD_SAMPLE) {
+		size_t size = record_size(at);
+		const struct event *event;
+
+		if (size % 8 || size > (size_t)(end - at) || size < preamble->id_offset + 8u)
+			break;
+		event = sample_event(preamble, at);
+		if (!event || !sample_is_whole(&event->plan, at))
+			break;
+		at = event->plan.fixed_count == event->plan.count ? skip_alike(preamble, at, end)
+		                                                  : at + size;
+	}
+	return (size_t)(at - bytes.data);
+}
+
+static const char *name_of(const uint8_t *record)
+{
+	const char *name = record_type_name(record_type(record));
+
+	return name ? name : "record";
+}
+
+static const char *unknown_id(const uint8_t *record, uint64_t id)
+{
+	return problem("a %s has the unknown id %" PRIu64 ", which no event lists", name_of(record),
+	               id);
+}
+
+static const char *vet_sample(const struct preamble *preamble, uint8_t *sample, bool swap)
+{
+	const struct event *event = preamble->events;
+
+	if (record_size(sample) < preamble->id_offset + 8u)
+		return "a SAMPLE is too short to hold its id";
+	if (preamble->id_offset) {
+		uint64_t id = load64(sample + preamble->id_offset);
+
+		id = swap ? __builtin_bswap64(id) : id;
+		event = id_event(preamble, id);
+		if (!event)
+			return unknown_id(sample, id);
+	}
+	if (swap)
+		swap_sample(&event->plan, sample);
+	/* With events that disagree on where the id is, swapping may have changed it. */
+	if (sample_event(preamble, sample) != event || !sample_is_whole(&event->plan, sample))
+		return "a SAMPLE is shorter than its fields say";
+	return NULL;
+}
+
+static const char *vet_ids(const struct preamble *preamble, const uint8_t *record)
+{
+	uint32_t type = record_type(record);
+
+	if ((type == RECORD_STAT || type == RECORD_EVENT_UPDATE) && !record_event(preamble, record))
+		return unknown_id(record, load64(record + (type == RECORD_STAT ? 8 : 16)));
+	for (size_t i = 0; type == RECORD_ID_INDEX && i < id_index_count(record); i++)
+		if (!id_owner(preamble, id_index_entry(record, i).id))
+			return unknown_id(record, id_index_entry(record, i).id);
+	return NULL;
+}
+
+static const char *vet_other(const struct preamble *preamble, uint8_t *record, bool swap)
+{
+	struct location location = record_locate_in(preamble, record, swap);
+	uint64_t read_format = location.event ? location.event->attr.read_format : 0;
+
+	if (swap && (location.event || !is_kernel_record(record))) {
+		swap_body(record, location.body_end, read_format);
+		if (location.trailer.size)
+			swap_trailer(&location.event->plan, record + location.body_end);
+		return vet_other(preamble, record, false);
+	}
+	if (is_kernel_record(record) && !location.event)
+		return problem("a %s has no trailer, or an unknown id in it", name_of(record));
+	if (!record_walk(record, location.body_end, read_format, NULL))
+		return problem("a %s is shorter than its fields say", name_of(record));
+	return vet_ids(preamble, record);
+}
+
+static const char *vet_attr(const uint8_t *record)
+{
+	size_t room = record_size(record) - RECORD_HEADER_SIZE;
+
+	if (room < ATTR_SIZE_FIRST || attr_record_size(record) < ATTR_SIZE_FIRST ||
+	    attr_record_size(record) > room)
+		return "an ATTR's size does not fit its record";
+	return NULL;
+}
+
+const char *vet_record(struct reader *reader, const uint8_t **record)
+{
+	static const struct preamble no_events;
+	struct frame frame = frame_of(reader, *record);
+	bool describes = frame.type == RECORD_ATTR || frame.type == RECORD_FEATURE;
+	const struct preamble *preamble = describes ? &no_events : collect_current(reader);
+	uint8_t *native = (uint8_t *)*record;
+	const char *wrong;
+
+	if (reader->big_endian) {
+		buffer_set(&reader->native, bytes_at(*record, frame.size));
+		*record = native = reader->native.data;
+		swap_record_header(native);
+		if (!record_type_name(frame.type))
+			return problem("cannot change the byte order of the unknown record type %u",
+			               frame.type);
+	}
+	if (reader->bare &&
+	    (describes || frame.type == RECORD_TRACING_DATA || frame.type == RECORD_EVENT_UPDATE))
+		return problem("a %s does not belong in this part of a directory", name_of(native));
+	if (is_kernel_record(native) && !preamble->event_count)
+		return problem(
+			"a %s comes before any event is described, as with --tail-synthesize",
+			name_of(native));
+	if (frame.type == RECORD_SAMPLE)
+		return vet_sample(preamble, native, reader->big_endian);
+	wrong = vet_other(preamble, native, reader->big_endian);
+	return !wrong && frame.type == RECORD_ATTR ? vet_attr(native) : wrong;
+}

@@ -1,0 +1,34 @@
+/* A tool's inputs: waits for pipes, and drives one recording, or a merge, into the stages. */
+#pragma once
+
+#include "stream/in/recording.h"
+
+#include <sys/stat.h>
+
+enum { INPUT_COUNT_MAX = 4096 };
+
+struct input {
+	struct recording *recordings;
+	size_t count;
+	struct stage *stages;
+	struct merge *merge;
+
+	/* While a pipe is empty the stages are flushed again this often; 0 is never. */
+	int tick_ms;
+	void (*progress)(uint64_t done, uint64_t size);
+};
+
+int input_open(struct input *input, char *const *paths, size_t count,
+               struct reader_options options);
+
+/* Preambles that the stages were given live until now. */
+void input_close(struct input *input);
+
+/* Reads to the end, or to damage, and finishes the stages. */
+int input_run(struct input *input, struct stage *stages);
+
+/* What was wrong with an input after input_run(), or NULL. */
+const char *input_damage(const struct input *input, size_t index);
+
+bool input_has_pipe(const struct input *input);
+bool input_reads_file(const struct input *input, const struct stat *file);

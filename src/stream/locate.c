@@ -1,0 +1,122 @@
+#include "stream/locate.h"
+
+#include "format/bodies.h"
+
+enum { TRAILER_SIZE_MAX = 48 };
+
+const struct event *sparse_id_owner(const struct preamble *preamble, uint64_t id)
+{
+	const struct id_owner *sorted = preamble->ids.sorted;
+	size_t low = 0;
+
+	for (size_t high = preamble->ids.sorted_count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+
+		if (sorted[middle].id <= id)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low && sorted[low - 1].id == id ? &preamble->events[sorted[low - 1].event] : NULL;
+}
+
+/* Takes the trailer to stop at `end`. The first event says where in it the id is. */
+static struct location locate_from(const struct preamble *preamble, const uint8_t *record,
+                                   size_t end, bool big_endian)
+{
+	const struct event *event = preamble->events;
+	const uint8_t *from_end = event->plan.from_end;
+	size_t id_from_end =
+		from_end[PART_IDENTIFIER] ? from_end[PART_IDENTIFIER] : from_end[PART_ID];
+	size_t size;
+
+	if (id_from_end && end >= RECORD_HEADER_SIZE + id_from_end) {
+		uint64_t id = load64(record + end - id_from_end);
+
+		event = id_event(preamble, big_endian ? __builtin_bswap64(id) : id);
+	}
+	if (!event || end < RECORD_HEADER_SIZE + (size_t)event->plan.trailer_size)
+		return (struct location){ .body_end = record_size(record) };
+	size = event->plan.trailer_size;
+	return (struct location){ event, end - size, bytes_at(record + end - size, size) };
+}
+
+static struct location locate_tool_record(const struct preamble *preamble, const uint8_t *record)
+{
+	struct location location = { .body_end = record_size(record) };
+	size_t id_at = record_type(record) == RECORD_STAT           ? 8
+	               : record_type(record) == RECORD_EVENT_UPDATE ? 16
+	                                                            : 0;
+
+	if (id_at && id_at + 8 <= location.body_end)
+		location.event = id_event(preamble, load64(record + id_at));
+	return location;
+}
+
+struct location record_locate_in(const struct preamble *preamble, const uint8_t *record,
+                                 bool big_endian)
+{
+	size_t size = record_size(record);
+	size_t body_end = big_endian ? 0 : exact_body_end(record);
+	struct location location;
+
+	if (!preamble->event_count)
+		return (struct location){ .body_end = size };
+	if (!is_kernel_record(record))
+		return locate_tool_record(preamble, record);
+	location = locate_from(preamble, record, size, big_endian);
+	if (!body_end || (location.event && location.body_end <= body_end))
+		return location;
+
+	/* Some kernels leave slack after the trailer. */
+	for (size_t end = body_end; end < size && end <= body_end + TRAILER_SIZE_MAX; end += 8) {
+		struct location tried = locate_from(preamble, record, end, false);
+
+		if (tried.event && tried.body_end == body_end)
+			return tried;
+	}
+	return location;
+}
+
+const struct event *record_event(const struct preamble *preamble, const uint8_t *record)
+{
+	if (record_type(record) == RECORD_SAMPLE)
+		return sample_event(preamble, record);
+	return record_locate(preamble, record).event;
+}
+
+uint64_t record_word(const struct preamble *preamble, const uint8_t *record, enum sample_part part,
+                     uint64_t if_absent)
+{
+	struct location location;
+	size_t from_end;
+
+	if (record_type(record) == RECORD_SAMPLE)
+		return sample_word(&sample_event(preamble, record)->plan, record, part, if_absent);
+	location = record_locate(preamble, record);
+	from_end = location.trailer.size ? location.event->plan.from_end[part] : 0;
+	return from_end ? load64(location.trailer.data + location.trailer.size - from_end)
+	                : if_absent;
+}
+
+uint64_t record_id(const struct preamble *preamble, const uint8_t *record)
+{
+	uint64_t id = record_word(preamble, record, PART_IDENTIFIER, 0);
+
+	return id ? id : record_word(preamble, record, PART_ID, 0);
+}
+
+int record_replace_text(const struct preamble *preamble, const uint8_t *record, size_t text_at,
+                        const char *text, struct buffer *out)
+{
+	struct bytes trailer = record_locate(preamble, record).trailer;
+	size_t start = out->size;
+
+	if (text_at + strlen(text) + 8 + trailer.size > RECORD_ALIGNED_MAX)
+		return fail("a name of %zu bytes does not fit in a record", strlen(text));
+	buffer_add(out, bytes_at(record, text_at));
+	record_add_string(out, start, text);
+	buffer_add(out, trailer);
+	record_end(out, start);
+	return 0;
+}

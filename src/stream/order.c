@@ -1,0 +1,211 @@
+#include "stream/order.h"
+
+#include "base/memory.h"
+#include "stream/rounds.h"
+
+struct lane {
+	struct stage stage;
+	struct order *order;
+	struct rounds rounds;
+	bool ended;
+};
+
+struct order {
+	struct stage stage;
+	struct sorter *sorter;
+	enum sort_depth depth;
+	struct lane *lanes;
+	size_t lane_count;
+	uint64_t hold_from;
+	uint64_t released;
+	bool reader_waits; /* perf still queues some of what was sent */
+};
+
+static int release(struct order *order, uint64_t bound)
+{
+	order->reader_waits |= bound > order->released;
+	order->released = MAX(order->released, bound);
+	return sorter_release(order->sorter, bound, order->depth, order->stage.next);
+}
+
+int order_drain_reader(struct stage *stage)
+{
+	struct order *order = (struct order *)stage;
+
+	if (!order->reader_waits)
+		return 0;
+	/* Each release ends with a marker, and two in a row empty perf's queue. */
+	order->reader_waits = false;
+	return stage_record(stage->next, finished_round_record);
+}
+
+static int end_round(struct order *order)
+{
+	uint64_t bound = order->hold_from - 1;
+
+	for (size_t i = 0; i < order->lane_count; i++)
+		if (!order->lanes[i].ended)
+			bound = MIN(bound, order->lanes[i].rounds.bound);
+	if (order->lane_count > 1 && bound <= order->released)
+		return 0;
+	return release(order, bound) ? -1 : stage_record(order->stage.next, finished_round_record);
+}
+
+static int take(struct lane *lane, struct bytes records)
+{
+	struct order *order = lane->order;
+
+	while (records.size) {
+		struct bytes untimed;
+
+		if (sorter_add(order->sorter, &records, (uint32_t)(lane - order->lanes),
+		               &lane->rounds.newest))
+			return -1;
+		if (!records.size)
+			break;
+		/* It acts at once, and must not overtake more than it did in the input. */
+		untimed = record_bytes(records.data);
+		if (order_drain_reader(&order->stage) || stage_records(order->stage.next, untimed))
+			return -1;
+		records = bytes_from(records, untimed.size);
+	}
+	return 0;
+}
+
+static int lane_samples(struct stage *stage, struct bytes samples)
+{
+	return take((struct lane *)stage, samples);
+}
+
+static int lane_record(struct stage *stage, const uint8_t *record)
+{
+	struct lane *lane = (struct lane *)stage;
+
+	if (record_type(record) != RECORD_FINISHED_ROUND)
+		return take(lane, record_bytes(record));
+	rounds_mark(&lane->rounds);
+	return end_round(lane->order);
+}
+
+static int lane_payload(struct stage *stage, struct bytes piece)
+{
+	return stage_payload(((struct lane *)stage)->order->stage.next, piece);
+}
+
+static int lane_finish(struct stage *stage)
+{
+	struct lane *lane = (struct lane *)stage;
+
+	lane->ended = true;
+	return end_round(lane->order);
+}
+
+void order_join(struct stage *stage, const struct preamble *preamble)
+{
+	struct order *order = (struct order *)stage;
+
+	stage->in = preamble;
+	sorter_describe(order->sorter, preamble);
+	for (size_t i = 0; i < order->lane_count; i++)
+		order->lanes[i].stage.in = preamble;
+}
+
+static int order_describe(struct stage *stage, const struct preamble *before)
+{
+	struct order *order = (struct order *)stage;
+
+	/* New events change how a record's event is found, so what waits must leave first. */
+	if (before && before->event_count != stage->in->event_count &&
+	    sorter_release(order->sorter, UINT64_MAX, order->depth, stage->next))
+		return -1;
+	order_join(stage, stage->in);
+	return stage_describe(stage->next, stage->in);
+}
+
+static int order_samples(struct stage *stage, struct bytes samples)
+{
+	return take(((struct order *)stage)->lanes, samples);
+}
+
+static int order_record(struct stage *stage, const uint8_t *record)
+{
+	return lane_record(order_lane(stage, 0), record);
+}
+
+static int order_finish(struct stage *stage)
+{
+	struct order *order = (struct order *)stage;
+
+	return release(order, order->hold_from - 1);
+}
+
+static void order_release(struct stage *stage)
+{
+	struct order *order = (struct order *)stage;
+
+	sorter_free(order->sorter);
+	free(order->lanes);
+}
+
+struct stage *order_new_with_lanes(size_t count, struct stage *next)
+{
+	static const struct stage_ops ops = {
+		.describe = order_describe,
+		.samples = order_samples,
+		.record = order_record,
+		.finish = order_finish,
+		.release = order_release,
+	};
+	static const struct stage_ops lane_ops = {
+		.samples = lane_samples,
+		.record = lane_record,
+		.payload = lane_payload,
+		.finish = lane_finish,
+	};
+	struct order *order = stage_new(&ops, sizeof(*order), next);
+
+	order->sorter = sorter_new();
+	order->depth = SORT_FULLY;
+	order->hold_from = UINT64_MAX;
+	order->lanes = alloc_zeroed(count, sizeof(*order->lanes));
+	order->lane_count = count;
+	for (size_t i = 0; i < count; i++)
+		order->lanes[i] = (struct lane){ .stage.ops = &lane_ops, .order = order };
+	return &order->stage;
+}
+
+struct stage *order_new(enum sort_depth depth, struct stage *next)
+{
+	struct stage *stage = order_new_with_lanes(1, next);
+
+	((struct order *)stage)->depth = depth;
+	return stage;
+}
+
+struct stage *order_lane(struct stage *order, size_t index)
+{
+	return &((struct order *)order)->lanes[index].stage;
+}
+
+bool order_slowest_lane(const struct stage *stage, size_t *index)
+{
+	const struct order *order = (const struct order *)stage;
+	const struct lane *slowest = NULL;
+
+	for (const struct lane *lane = order->lanes; lane < order->lanes + order->lane_count;
+	     lane++)
+		if (!lane->ended && (!slowest || lane->rounds.bound < slowest->rounds.bound))
+			slowest = lane;
+	*index = slowest ? (size_t)(slowest - order->lanes) : 0;
+	return slowest;
+}
+
+void order_hold_from(struct stage *order, uint64_t time)
+{
+	((struct order *)order)->hold_from = MAX(time, 1);
+}
+
+uint64_t order_progress(const struct stage *order)
+{
+	return ((const struct order *)order)->released;
+}

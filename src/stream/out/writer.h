@@ -1,0 +1,29 @@
+/* The stages that end a chain with a recording. */
+#pragma once
+
+#include "stream/out/output.h"
+#include "stream/stage.h"
+
+/* What one ATTR record can list. */
+static inline bool event_fits_pipe(const struct event *event)
+{
+	size_t attr_size = event->attr.size > ATTR_SIZE_BASE ? event->attr.size : ATTR_SIZE_BASE;
+
+	return RECORD_HEADER_SIZE + attr_size + event->ids.size <= RECORD_ALIGNED_MAX;
+}
+
+/*
+ * Sends what is new in `now` as pipe mode's records, for a stage that takes ATTR,
+ * FEATURE and TRACING_DATA as well. `before` may be NULL.
+ */
+int preamble_send(const struct preamble *now, const struct preamble *before, struct stage *to);
+
+/* Adds the EVENT_UPDATE for an event's name. */
+const uint8_t *name_update_build(struct buffer *out, const struct event *event);
+
+/* Whether a tool has asked for that, and it has not been done since. */
+bool name_is_unannounced(const struct event *event, const struct preamble *before);
+
+/* `level` is that of zstd, or 0 for no compression. */
+struct stage *pipe_writer_new(struct output *output, int level);
+struct stage *file_writer_new(struct output *output, int level);

@@ -1,0 +1,404 @@
+#include "stream/sorter.h"
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "stream/segments.h"
+
+enum {
+	BATCH_SIZE = 64 * KIB,
+	DIRECT_SIZE = 2 * KIB, /* a stretch of samples this long is sent from where it lies */
+};
+
+/* Sequence numbers leave room after each spill, for its records when they come back. */
+#define SPILL_SEQUENCES BIT(40)
+
+/* The front of a run, which is a chain of segments. Without a record it is just a limit. */
+struct run {
+	uint64_t time;
+	uint64_t sequence;
+	const uint8_t *at;
+	struct segment *segment;
+	uint32_t lane;
+};
+
+struct heap {
+	struct run *runs;
+	size_t count;
+	struct segment *open; /* the end of the latest run, if more may join it */
+	uint32_t open_lane;
+};
+
+/* Sorted records in the temporary file. */
+struct spilled {
+	struct run front; /* none of them comes before this */
+	uint64_t offset;
+	uint64_t end;
+};
+
+struct sorter {
+	const struct preamble *preamble;
+	struct segment_pool pool;
+	struct heap samples;
+	struct heap others;
+	uint64_t sequence;
+	struct buffer batch;
+	struct scratch file;
+	struct spilled *spills;
+	size_t spill_count;
+};
+
+/* perf reads the CPUs' buffers in turn, so that is the likely order of a tie between inputs. */
+static uint64_t rank(const struct sorter *sorter, const uint8_t *record)
+{
+	if (record_type(record) != RECORD_SAMPLE)
+		return 0;
+	return 1ull + (uint32_t)record_word(sorter->preamble, record, PART_CPU,
+	                                    record_id(sorter->preamble, record));
+}
+
+static bool wins_tie(const struct sorter *sorter, const struct run *a, const struct run *b)
+{
+	if (a->lane != b->lane && a->at && b->at && rank(sorter, a->at) != rank(sorter, b->at))
+		return rank(sorter, a->at) < rank(sorter, b->at);
+	return a->sequence < b->sequence;
+}
+
+static inline bool precedes(const struct sorter *sorter, const struct run *a, const struct run *b)
+{
+	return a->time != b->time ? a->time < b->time : wins_tie(sorter, a, b);
+}
+
+static void sift_up(const struct sorter *sorter, struct heap *heap, size_t at)
+{
+	struct run rising = heap->runs[at];
+
+	for (; at && precedes(sorter, &rising, &heap->runs[(at - 1) / 2]); at = (at - 1) / 2)
+		heap->runs[at] = heap->runs[(at - 1) / 2];
+	heap->runs[at] = rising;
+}
+
+/* The earlier of two siblings, or 0 if there is neither. */
+static inline size_t earlier_child(const struct sorter *sorter, const struct heap *heap, size_t of)
+{
+	size_t child = 2 * of + 1;
+
+	if (child >= heap->count)
+		return 0;
+	return child + (child + 1 < heap->count &&
+	                precedes(sorter, &heap->runs[child + 1], &heap->runs[child]));
+}
+
+/* Puts `run` where the first run was, or removes the first if `run` is spent. */
+static inline void replace_first(const struct sorter *sorter, struct heap *heap, struct run run)
+{
+	size_t at = 0;
+
+	if (!run.segment)
+		run = heap->runs[--heap->count];
+	for (size_t child; (child = earlier_child(sorter, heap, at)) &&
+	                   precedes(sorter, &heap->runs[child], &run);
+	     at = child)
+		heap->runs[at] = heap->runs[child];
+	heap->runs[at] = run;
+}
+
+static void enter_segment(const struct sorter *sorter, struct run *run, struct segment *segment)
+{
+	run->segment = segment;
+	if (!segment)
+		return;
+	run->at = segment->data;
+	run->time = record_time(sorter->preamble, run->at);
+	run->sequence = segment->sequence;
+}
+
+/* How much of `records` makes one segment; 0 if the first has no real time. */
+static size_t measure_segment(const struct preamble *preamble, struct bytes records, uint64_t *last)
+{
+	const uint8_t *end = records.data + MIN(records.size, SEGMENT_SIZE_MAX / 2);
+	bool samples = record_type(records.data) == RECORD_SAMPLE;
+	const uint8_t *at = records.data;
+	uint64_t latest = 1;
+
+	while (at < end && (record_type(at) == RECORD_SAMPLE) == samples) {
+		uint64_t time = record_time(preamble, at);
+
+		if (time < latest || time == UINT64_MAX)
+			break;
+		latest = time;
+		at += record_size(at);
+	}
+	*last = latest;
+	return (size_t)(at - records.data);
+}
+
+/* Gives the time of the last record that it took, or 0 if it took none. */
+static uint64_t add_segment(struct sorter *sorter, struct bytes *records, uint32_t lane,
+                            uint64_t sequence)
+{
+	struct heap *heap =
+		record_type(records->data) == RECORD_SAMPLE ? &sorter->samples : &sorter->others;
+	uint64_t last;
+	size_t size = measure_segment(sorter->preamble, *records, &last);
+	struct run run = { .lane = lane };
+	struct segment *segment;
+
+	if (!size)
+		return 0;
+	segment = segment_new(&sorter->pool, bytes_at(records->data, size));
+	segment->sequence = sequence;
+	segment->last_time = last;
+	enter_segment(sorter, &run, segment);
+	if (heap->open && heap->open_lane == lane && heap->open->last_time <= run.time) {
+		heap->open->next = segment;
+	} else {
+		*APPEND(heap->runs, heap->count) = run;
+		sift_up(sorter, heap, heap->count - 1);
+	}
+	heap->open = segment;
+	heap->open_lane = lane;
+	*records = bytes_from(*records, size);
+	return last;
+}
+
+static int send_batch(struct sorter *sorter, struct stage *to)
+{
+	struct bytes batch = buffer_bytes(&sorter->batch);
+
+	sorter->batch.size = 0;
+	return stage_samples(to, batch);
+}
+
+static inline int send(struct sorter *sorter, struct bytes records, struct stage *to)
+{
+	if (record_type(records.data) != RECORD_SAMPLE)
+		return send_batch(sorter, to) ? -1 : stage_records(to, records);
+	if (records.size >= DIRECT_SIZE)
+		return send_batch(sorter, to) ? -1 : stage_samples(to, records);
+	buffer_add(&sorter->batch, records);
+	return sorter->batch.size >= BATCH_SIZE ? send_batch(sorter, to) : 0;
+}
+
+/* Sends the run's first record, and those after it in its segment that precede `limit`. */
+static inline int send_stretch(struct sorter *sorter, struct run *run, const struct run *limit,
+                               struct stage *to)
+{
+	struct segment *segment = run->segment;
+	const uint8_t *end = segment->data + segment->size;
+	const uint8_t *start = run->at;
+	int status;
+
+	run->at = segment->last_time < limit->time ? end : start + record_size(start);
+	while (run->at < end && (run->time = record_time(sorter->preamble, run->at)) < limit->time)
+		run->at += record_size(run->at);
+	status = send(sorter, bytes_at(start, (size_t)(run->at - start)), to);
+	if (run->at == end) {
+		enter_segment(sorter, run, segment->next);
+		segment_free(&sorter->pool, segment);
+	}
+	return status;
+}
+
+static inline bool has_before(const struct sorter *sorter, const struct heap *heap,
+                              const struct run *limit)
+{
+	return heap->count && precedes(sorter, heap->runs, limit);
+}
+
+static int send_in_order(struct sorter *sorter, struct heap *heap, struct run limit,
+                         struct stage *to)
+{
+	while (has_before(sorter, heap, &limit)) {
+		const struct run *second = &heap->runs[earlier_child(sorter, heap, 0)];
+		struct run run = heap->runs[0];
+		bool rival = heap->count > 1 && second->time < limit.time;
+
+		if (send_stretch(sorter, &run, rival ? second : &limit, to))
+			return -1;
+		replace_first(sorter, heap, run);
+	}
+	return 0;
+}
+
+static int compare_arrival(const void *a, const void *b)
+{
+	return COMPARE(((const struct run *)a)->sequence, ((const struct run *)b)->sequence);
+}
+
+/* Run by run, in the order they came, so that perf still sees equal times in the same order. */
+static int send_samples_unmerged(struct sorter *sorter, struct run limit, struct stage *to)
+{
+	struct heap *heap = &sorter->samples;
+	size_t end = heap->count;
+
+	while (has_before(sorter, heap, &limit)) {
+		struct run due = heap->runs[0];
+
+		replace_first(sorter, heap, (struct run){ 0 });
+		heap->runs[heap->count] = due;
+	}
+	sort_array(heap->runs + heap->count, end - heap->count, sizeof(struct run),
+	           compare_arrival);
+	for (size_t i = heap->count; i < end; i++) {
+		struct run run = heap->runs[i];
+
+		while (run.segment && precedes(sorter, &run, &limit))
+			if (send_stretch(sorter, &run, &limit, to))
+				return -1;
+		if (run.segment) {
+			heap->runs[heap->count] = run;
+			sift_up(sorter, heap, heap->count++);
+		}
+	}
+	return 0;
+}
+
+static int send_from_memory(struct sorter *sorter, struct run limit, enum sort_depth depth,
+                            struct stage *to)
+{
+	struct heap *samples = &sorter->samples;
+	struct heap *others = &sorter->others;
+
+	samples->open = others->open = NULL;
+	while (has_before(sorter, samples, &limit) || has_before(sorter, others, &limit)) {
+		struct heap *first = has_before(sorter, others, &limit) ? others : samples;
+		const struct heap *second;
+		struct run until;
+
+		if (first == others && has_before(sorter, samples, others->runs))
+			first = samples;
+		second = first == samples ? others : samples;
+		until = has_before(sorter, second, &limit) ? second->runs[0] : limit;
+		if (first == samples && depth == SORT_AROUND_SAMPLES
+		            ? send_samples_unmerged(sorter, until, to)
+		            : send_in_order(sorter, first, until, to))
+			return -1;
+	}
+	return send_batch(sorter, to);
+}
+
+struct spiller {
+	struct stage stage;
+	struct scratch *file;
+};
+
+static int spiller_flush(struct stage *stage)
+{
+	struct bytes pending = buffer_bytes(&stage->scratch);
+
+	stage->scratch.size = 0;
+	return scratch_append(((struct spiller *)stage)->file, pending);
+}
+
+static int spiller_samples(struct stage *stage, struct bytes records)
+{
+	buffer_add(&stage->scratch, records);
+	return stage->scratch.size >= BATCH_SIZE ? spiller_flush(stage) : 0;
+}
+
+static int spiller_record(struct stage *stage, const uint8_t *record)
+{
+	return spiller_samples(stage, record_bytes(record));
+}
+
+static int spill(struct sorter *sorter)
+{
+	static const struct stage_ops ops = { .samples = spiller_samples,
+		                              .record = spiller_record };
+	struct spiller spiller = { .stage.ops = &ops, .file = &sorter->file };
+	struct spilled *spilled = APPEND(sorter->spills, sorter->spill_count);
+	struct run everything = { .time = UINT64_MAX };
+	int status;
+
+	spilled->front = everything;
+	if (sorter->samples.count)
+		spilled->front.time = sorter->samples.runs->time;
+	if (sorter->others.count)
+		spilled->front.time = MIN(spilled->front.time, sorter->others.runs->time);
+	spilled->front.sequence = sorter->sequence;
+	sorter->sequence += SPILL_SEQUENCES;
+	spilled->offset = sorter->file.size;
+	status = send_from_memory(sorter, everything, SORT_FULLY, &spiller.stage);
+	status = status ? status : spiller_flush(&spiller.stage);
+	spilled->end = sorter->file.size;
+	buffer_free(&spiller.stage.scratch);
+	return status;
+}
+
+static int read_back(struct sorter *sorter, struct spilled *spilled)
+{
+	size_t size = MIN(spilled->end - spilled->offset, RECORD_SIZE_MAX + RECORD_HEADER_SIZE);
+	uint8_t *data = buffer_room(&sorter->batch, size);
+	struct bytes whole = { data, 0 };
+
+	if (scratch_read(&sorter->file, data, size, spilled->offset))
+		return -1;
+	while (whole.size + RECORD_HEADER_SIZE <= size &&
+	       whole.size + record_size(data + whole.size) <= size)
+		whole.size += record_size(data + whole.size);
+	scratch_discard(&sorter->file, spilled->offset, whole.size);
+	spilled->offset += whole.size;
+	while (whole.size)
+		spilled->front.time = add_segment(sorter, &whole, 0, spilled->front.sequence++);
+	if (spilled->offset == spilled->end)
+		*spilled = sorter->spills[--sorter->spill_count];
+	if (!sorter->spill_count)
+		scratch_free(&sorter->file);
+	return 0;
+}
+
+int sorter_release(struct sorter *sorter, uint64_t bound, enum sort_depth depth, struct stage *to)
+{
+	for (;;) {
+		struct run limit = { .time = bound, .sequence = UINT64_MAX };
+		struct spilled *due = NULL;
+
+		for (size_t i = 0; i < sorter->spill_count; i++) {
+			if (precedes(sorter, &sorter->spills[i].front, &limit)) {
+				due = &sorter->spills[i];
+				limit = due->front;
+			}
+		}
+		if (send_from_memory(sorter, limit, depth, to) || (due && read_back(sorter, due)))
+			return -1;
+		if (!due)
+			return 0;
+	}
+}
+
+int sorter_add(struct sorter *sorter, struct bytes *records, uint32_t lane, uint64_t *newest)
+{
+	while (records->size) {
+		uint64_t last = add_segment(sorter, records, lane, sorter->sequence++);
+
+		if (!last)
+			break;
+		*newest = MAX(*newest, last);
+	}
+	if (sorter->pool.bytes_in_use + sorter->samples.count * sizeof(struct run) +
+	            sorter->others.count * sizeof(struct run) >
+	    SORTER_MEMORY_MAX)
+		return spill(sorter);
+	return 0;
+}
+
+struct sorter *sorter_new(void)
+{
+	return alloc_zeroed(1, sizeof(struct sorter));
+}
+
+void sorter_describe(struct sorter *sorter, const struct preamble *preamble)
+{
+	sorter->preamble = preamble;
+}
+
+void sorter_free(struct sorter *sorter)
+{
+	segment_pool_free(&sorter->pool);
+	free(sorter->samples.runs);
+	free(sorter->others.runs);
+	free(sorter->spills);
+	buffer_free(&sorter->batch);
+	scratch_free(&sorter->file);
+	free(sorter);
+}

@@ -1,0 +1,99 @@
+/*
+ * A tool is a chain of stages, and the reader pushes a recording down it.
+ * Each call returns 0, or -1 through fail(). What it is given is valid during the call only.
+ */
+#pragma once
+
+#include "stream/locate.h"
+
+struct stage;
+
+/* Where one of the first four is NULL, the data goes on to the next stage. */
+struct stage_ops {
+	/*
+	 * `stage->in` is new. That happens before any record, with `before` NULL, and again if
+	 * events, names or tracing data arrive late. Events keep their indexes.
+	 */
+	int (*describe)(struct stage *stage, const struct preamble *before);
+
+	/* One or more adjacent SAMPLE records, of any events. */
+	int (*samples)(struct stage *stage, struct bytes samples);
+
+	/* Any other record, but those that the preamble stands for. */
+	int (*record)(struct stage *stage, const uint8_t *record);
+
+	/* A piece of what follows an AUXTRACE record. */
+	int (*payload)(struct stage *stage, struct bytes piece);
+
+	/* These reach every stage, first to last. */
+	int (*flush)(struct stage *stage); /* the input would block */
+	int (*finish)(struct stage *stage);
+	void (*release)(struct stage *stage);
+};
+
+/* The first member of each stage's own struct. */
+struct stage {
+	const struct stage_ops *ops;
+	struct stage *next;
+	const struct preamble *in;
+	struct preamble *out;  /* the last that it published */
+	struct buffer scratch; /* for the records that it makes */
+};
+
+void *stage_new(const struct stage_ops *ops, size_t size, struct stage *next)
+	__attribute__((returns_nonnull));
+
+int stage_describe(struct stage *stage, const struct preamble *preamble);
+
+/* Takes over an edited preamble, brings its descriptors up to date and sends it on. */
+int stage_publish(struct stage *stage, struct preamble *edited);
+
+static inline int stage_samples(struct stage *stage, struct bytes samples)
+{
+	while (stage && !stage->ops->samples)
+		stage = stage->next;
+	return stage && samples.size ? stage->ops->samples(stage, samples) : 0;
+}
+
+static inline int stage_record(struct stage *stage, const uint8_t *record)
+{
+	while (stage && !stage->ops->record)
+		stage = stage->next;
+	return stage ? stage->ops->record(stage, record) : 0;
+}
+
+int stage_payload(struct stage *stage, struct bytes piece);
+
+/* Any mix of samples and other records. */
+int stage_records(struct stage *stage, struct bytes records);
+
+/* Sends the records in `stage->scratch` to the next stage, and empties it. */
+int stage_send_scratch(struct stage *stage);
+
+/* The same, where it holds samples alone. */
+int stage_send_made_samples(struct stage *stage);
+
+/* Sends on the samples that `keeps`, adjacent ones together. */
+static inline int stage_send_samples_if(struct stage *stage, struct bytes samples,
+                                        bool (*keeps)(struct stage *, const uint8_t *))
+{
+	const uint8_t *start = samples.data;
+
+	FOR_EACH_RECORD(sample, samples) {
+		if (keeps(stage, sample))
+			continue;
+		if (sample > start &&
+		    stage_samples(stage->next, bytes_at(start, (size_t)(sample - start))))
+			return -1;
+		start = sample + record_size(sample);
+	}
+	return stage_samples(stage->next, bytes_from(samples, (size_t)(start - samples.data)));
+}
+
+/* For a stage that cannot take on an event once records have passed. Gives -1. */
+int fail_for_late_event(void);
+
+int stages_flush(struct stage *first);
+int stages_finish(struct stage *first);
+void stage_free(struct stage *stage);
+void stages_free(struct stage *first);
