@@ -138,3 +138,12 @@ libperfpipe_a_SOURCES = \
 	src/stream/sorter.c src/stream/sorter.h \
 	src/stream/stage.c src/stream/stage.h \
 	src/stream/translate.c src/stream/translate.h
+
+# Built by tools/fuzz, with clang.
+EXTRA_PROGRAMS = fuzz-expression fuzz-features fuzz-merge fuzz-reader fuzz-unwind
+FUZZ_HARNESS = tests/fuzz/harness.c tests/fuzz/harness.h
+fuzz_expression_SOURCES = tests/fuzz/expression.c $(FUZZ_HARNESS)
+fuzz_features_SOURCES = tests/fuzz/features.c $(FUZZ_HARNESS)
+fuzz_merge_SOURCES = tests/fuzz/merge.c $(FUZZ_HARNESS)
+fuzz_reader_SOURCES = tests/fuzz/reader.c $(FUZZ_HARNESS)
+fuzz_unwind_SOURCES = tests/fuzz/unwind.c $(FUZZ_HARNESS)

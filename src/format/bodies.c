@@ -77,15 +77,18 @@ struct mapping mapping_parse(const uint8_t *record)
 		.length = load64(record + 24),
 		.offset = load64(record + MMAP_OFFSET_AT),
 		.path = (const char *)identity,
+		.path_at = record_type(record) == RECORD_MMAP2 ? MMAP2_PATH_AT : MMAP2_IDENTITY_AT,
 		.in_kernel = record_cpumode(record) == CPUMODE_KERNEL,
 		.executable = !(record_misc(record) & MISC_MMAP_DATA),
 		.identified = record_type(record) == RECORD_MMAP2,
 	};
 
 	if (mapping.identified) {
+struct cursor path = { .rest = bytes_from(record_bytes(record), MMAP2_PATH_AT) };
+
 		mapping.executable = load32(record + 64) & PROT_EXEC;
 		mapping.anonymous = load32(record + 68) & MAP_HUGETLB;
-		mapping.path = (const char *)record + 72;
+		mapping.path = cursor_c_string(&path);
 		if (record_misc(record) & MISC_MMAP_BUILD_ID) {
 			mapping.build_id = build_id_from(bytes_at(identity + 4, identity[0]));
 		} else {

@@ -90,7 +90,7 @@ static inline const char *build_id_path(const uint8_t *record)
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
-enum { MMAP_START_AT = 16, MMAP_OFFSET_AT = 32, MMAP2_IDENTITY_AT = 40, MMAP2_IDENTITY_SIZE = 24 };
+enum { MMAP_START_AT = 16, MMAP_OFFSET_AT = 32, MMAP2_IDENTITY_AT = 40, MMAP2_IDENTITY_SIZE = 24, MMAP2_PATH_AT = 72 };
 
 /* MMAP and MMAP2. */
 struct mapping {
@@ -100,6 +100,7 @@ struct mapping {
 	uint64_t length;
 	uint64_t offset; /* for the kernel, the address of the symbol named after KERNEL_NAME */
 	const char *path;
+	size_t path_at;
 	bool in_kernel;
 	bool executable;
 	bool anonymous;

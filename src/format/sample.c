@@ -47,7 +47,7 @@ void sample_plan_init(struct sample_plan *plan, const struct attr *attr)
 		.read_format = attr->read_format,
 		.branch_sample_type = attr->branch_sample_type,
 	};
-	for (int part = 0; part < PART_COUNT; part++) {
+	for (enum sample_part part = 0; part < PART_COUNT; part++) {
 		if (!(attr->sample_type & shapes[part].bits))
 			continue;
 		if (!shapes[part].variable && plan->fixed_count == plan->count) {

@@ -68,6 +68,12 @@ static inline bool plan_has(const struct sample_plan *plan, enum sample_part par
 	return plan->present >> part & 1;
 }
 
+/* Where a sample's id is, or 0. */
+static inline uint8_t plan_id_offset(const struct sample_plan *plan)
+{
+	return plan->offset[PART_IDENTIFIER] ? plan->offset[PART_IDENTIFIER] : plan->offset[PART_ID];
+}
+
 /* A part up to PART_PERIOD, in one load. */
 static inline uint64_t sample_word(const struct sample_plan *plan, const uint8_t *sample,
                                    enum sample_part part, uint64_t if_absent)

@@ -91,7 +91,7 @@ void swap_sample(const struct sample_plan *plan, uint8_t *sample)
 
 void swap_trailer(const struct sample_plan *plan, uint8_t *trailer)
 {
-	for (int part = 0; part < PART_COUNT; part++)
+	for (enum sample_part part = 0; part < PART_COUNT; part++)
 		if (plan->from_end[part])
 			swap_first_word(part, trailer + plan->trailer_size - plan->from_end[part]);
 }

@@ -78,8 +78,7 @@ static int relabel_thread_map(struct relabeler *relabeler, const uint8_t *record
 	return 0;
 }
 
-static int relabel_path(struct relabeler *relabeler, const uint8_t *record, const char *old,
-                        uint64_t inode)
+static int relabel_path(struct relabeler *relabeler, const uint8_t *record, size_t path_at, const char *old, uint64_t inode)
 {
 	struct stage *stage = &relabeler->stage;
 	char *path = new_path(relabeler->rules, old);
@@ -88,7 +87,7 @@ static int relabel_path(struct relabeler *relabeler, const uint8_t *record, cons
 
 	if (!path)
 		return 0;
-	status = record_replace_text(stage->in, record, (size_t)((const uint8_t *)old - record),
+	status = record_replace_text(stage->in, record, path_at,
 	                             path, &stage->scratch);
 	/* The user vouches for the copy there, which the old inode would disown. */
 	if (!status && inode && !stat(path, &file) && file.st_ino != inode)
@@ -113,13 +112,13 @@ static int relabel(struct relabeler *relabeler, const uint8_t *record)
 	case RECORD_THREAD_MAP:
 		return relabel_thread_map(relabeler, record);
 	case RECORD_BUILD_ID:
-		return relabel_path(relabeler, record, build_id_path(record), 0);
+		return relabel_path(relabeler, record, BUILD_ID_PATH_AT, build_id_path(record), 0);
 	case RECORD_MMAP:
 	case RECORD_MMAP2:
 		mapping = mapping_parse(record);
 		return mapping.anonymous
 		               ? 0
-		               : relabel_path(relabeler, record, mapping.path, mapping.inode);
+		               : relabel_path(relabeler, record, mapping.path_at, mapping.path, mapping.inode);
 	default:
 		return 0;
 	}

@@ -41,16 +41,19 @@ static struct location locate_from(const struct preamble *preamble, const uint8_
 	return (struct location){ event, end - size, bytes_at(record + end - size, size) };
 }
 
+/* Of the records that perf writes, two belong to an event. */
+static const uint8_t *tool_record_id(const uint8_t *record)
+{
+	size_t at = record_type(record) == RECORD_STAT ? 8 : record_type(record) == RECORD_EVENT_UPDATE ? 16 : 0;
+
+	return at && at + 8 <= record_size(record) ? record + at : NULL;
+}
+
 static struct location locate_tool_record(const struct preamble *preamble, const uint8_t *record)
 {
-	struct location location = { .body_end = record_size(record) };
-	size_t id_at = record_type(record) == RECORD_STAT           ? 8
-	               : record_type(record) == RECORD_EVENT_UPDATE ? 16
-	                                                            : 0;
+	const uint8_t *id = tool_record_id(record);
 
-	if (id_at && id_at + 8 <= location.body_end)
-		location.event = id_event(preamble, load64(record + id_at));
-	return location;
+	return (struct location){ .event = id ? id_event(preamble, load64(id)) : NULL, .body_end = record_size(record) };
 }
 
 struct location record_locate_in(const struct preamble *preamble, const uint8_t *record,
@@ -103,6 +106,8 @@ uint64_t record_id(const struct preamble *preamble, const uint8_t *record)
 {
 	uint64_t id = record_word(preamble, record, PART_IDENTIFIER, 0);
 
+	if (tool_record_id(record))
+		return load64(tool_record_id(record));
 	return id ? id : record_word(preamble, record, PART_ID, 0);
 }
 

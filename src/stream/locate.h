@@ -61,7 +61,7 @@ const struct event *record_event(const struct preamble *preamble, const uint8_t 
 uint64_t record_word(const struct preamble *preamble, const uint8_t *record, enum sample_part part,
                      uint64_t if_absent);
 
-/* ID or IDENTIFIER, or 0. */
+/* The id by which it belongs to its event, or 0. */
 uint64_t record_id(const struct preamble *preamble, const uint8_t *record);
 
 /* 0 if it has none. */

@@ -99,8 +99,6 @@ static void index_ids(struct preamble *preamble)
 
 void preamble_seal(struct preamble *preamble)
 {
-	const uint8_t *offset;
-
 	FOR_EACH_EVENT(event, preamble) {
 		event->index = (uint32_t)(event - preamble->events);
 		sample_plan_init(&event->plan, &event->attr);
@@ -108,11 +106,8 @@ void preamble_seal(struct preamble *preamble)
 	index_ids(preamble);
 	if (!preamble->event_count)
 		return;
-	offset = preamble->events->plan.offset;
-	preamble->id_offset = offset[PART_IDENTIFIER] ? offset[PART_IDENTIFIER] : offset[PART_ID];
-	if (preamble->event_count == 1)
-		preamble->id_offset = 0;
-	preamble->time_offset = offset[PART_TIME];
+	preamble->id_offset = preamble->event_count > 1 ? plan_id_offset(&preamble->events->plan) : 0;
+	preamble->time_offset = preamble->events->plan.offset[PART_TIME];
 	FOR_EACH_EVENT(event, preamble)
 		if (event->plan.offset[PART_TIME] != preamble->time_offset)
 			preamble->time_offset = 0;

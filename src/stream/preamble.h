@@ -57,6 +57,7 @@ struct preamble {
 	uint64_t end_marker; /* the id of the empty feature that ends them in a pipe, or 0 */
 	struct buffer tracing;
 	bool long_tracing_header;
+	bool features_first; /* as an old perf has them; a copy has the usual order */
 
 	/* A look ahead at the first other records. Each still arrives in its turn. */
 	struct buffer startup;

@@ -111,7 +111,8 @@ int collect_feature(struct reader *reader, uint64_t id, struct buffer *body)
 		draft->origin.compressed = true;
 	else if (id == FEATURE_DIR_FORMAT)
 		draft->origin.directory = true;
-	else if (id != FEATURE_AUXTRACE && id != FEATURE_STAT && id != FEATURE_BRANCH_STACK)
+	/* Those that are empty by design come back in a file. Any other derails perf's parser. */
+	else if (body->size || !feature_name(id))
 		preamble_set_feature(draft, id, buffer_bytes(body));
 	return 0;
 }
@@ -169,6 +170,8 @@ static int collect_feature_record(struct reader *reader, const uint8_t *record)
 	    id >= FEATURE_LIMIT)
 		return collect_flaw(reader,
 		                    "a feature that perf cannot read from a record is left out");
+	if (!reader->published && !reader->draft->event_count)
+		reader->draft->features_first = true;
 	buffer_set(&body, feature_record_body(record));
 	if (reader->published && id != FEATURE_EVENT_DESC && id != FEATURE_GROUP_DESC &&
 	    id != FEATURE_COMPRESSED)
@@ -204,14 +207,37 @@ static bool samples_tracepoints(const struct preamble *preamble)
 static bool ids_line_up(const struct preamble *preamble)
 {
 	FOR_EACH_EVENT(event, preamble) {
-		const uint8_t *offset = event->plan.offset;
-		size_t own = offset[PART_IDENTIFIER] ? offset[PART_IDENTIFIER] : offset[PART_ID];
+		size_t own = plan_id_offset(&event->plan);
 
 		if (preamble->event_count > 1 && event->plan.count &&
 		    (!own || own != preamble->id_offset))
 			return false;
 	}
 	return true;
+}
+
+static bool takes_over_ids(const struct preamble *draft, const struct preamble *published)
+{
+	FOR_EACH_EVENT(event, published)
+		for (size_t at = 0; at < event->ids.size; at += 8)
+			if (id_owner(draft, load64(event->ids.data + at))->index >= published->event_count)
+				return true;
+	return false;
+}
+
+/* The records that are held were vetted by the events known at the time. */
+static const char *vet_events(struct reader *reader)
+{
+	const struct preamble *draft = reader->draft;
+	const char *problem = NULL;
+
+	if (!ids_line_up(draft))
+		return "the events have no id in one same place, so their samples cannot be told apart";
+	if (reader->published)
+		return takes_over_ids(draft, reader->published) ? "a late event lists an earlier one's id" : NULL;
+	FOR_EACH_RECORD(record, draft->startup)
+		problem = problem ? problem : vet_native_record(draft, record);
+	return problem;
 }
 
 static void complete_draft(struct reader *reader)
@@ -226,10 +252,6 @@ static void complete_draft(struct reader *reader)
 	if (samples_tracepoints(draft) && descriptors_complete_tracing(draft))
 		collect_flaw(reader, "the tracing data is missing, so a tracepoint's name and "
 		                     "fields are unknown");
-	if (!ids_line_up(draft))
-		reader_fail(reader, reader->source->offset,
-		            "the events have no id in one same place, so their samples cannot be "
-		            "told apart");
 	descriptors_derive_names(draft);
 	descriptors_refresh(draft);
 
@@ -246,11 +268,19 @@ static void complete_draft(struct reader *reader)
 int collect_publish(struct reader *reader)
 {
 	struct preamble *before = reader->published;
+	const char *problem;
 	int status;
 
 	if (!reader->draft)
 		return 0;
 	collect_current(reader);
+	problem = vet_events(reader);
+	if (problem) {
+		reader_fail(reader, reader->source->offset, "%s", problem);
+		preamble_free(reader->draft);
+		reader->draft = before ? NULL : preamble_new();
+		return -1;
+	}
 	complete_draft(reader);
 	reader->published = reader->draft;
 	reader->draft = NULL;

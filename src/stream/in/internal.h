@@ -81,6 +81,8 @@ static inline bool frame_is_plausible(struct frame frame)
 
 /* Points `*record` at the record in this machine's byte order. */
 const char *vet_record(struct reader *reader, const uint8_t **record);
+/* For one that is no sample, and is in this machine's byte order. */
+const char *vet_native_record(const struct preamble *preamble, const uint8_t *record);
 /* How much of the front of `bytes` is sound samples. */
 size_t vet_samples(const struct preamble *preamble, struct bytes bytes);
 /* For bytes that start no record. The message is valid until the next error. */

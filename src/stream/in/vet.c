@@ -142,29 +142,33 @@ static const char *vet_ids(const struct preamble *preamble, const uint8_t *recor
 	uint32_t type = record_type(record);
 
 	if ((type == RECORD_STAT || type == RECORD_EVENT_UPDATE) && !record_event(preamble, record))
-		return unknown_id(record, load64(record + (type == RECORD_STAT ? 8 : 16)));
+		return unknown_id(record, record_id(preamble, record));
 	for (size_t i = 0; type == RECORD_ID_INDEX && i < id_index_count(record); i++)
 		if (!id_owner(preamble, id_index_entry(record, i).id))
 			return unknown_id(record, id_index_entry(record, i).id);
 	return NULL;
 }
 
-static const char *vet_other(const struct preamble *preamble, uint8_t *record, bool swap)
+const char *vet_native_record(const struct preamble *preamble, const uint8_t *record)
 {
-	struct location location = record_locate_in(preamble, record, swap);
-	uint64_t read_format = location.event ? location.event->attr.read_format : 0;
+	struct location location = record_locate(preamble, record);
 
-	if (swap && (location.event || !is_kernel_record(record))) {
-		swap_body(record, location.body_end, read_format);
-		if (location.trailer.size)
-			swap_trailer(&location.event->plan, record + location.body_end);
-		return vet_other(preamble, record, false);
-	}
 	if (is_kernel_record(record) && !location.event)
 		return problem("a %s has no trailer, or an unknown id in it", name_of(record));
-	if (!record_walk(record, location.body_end, read_format, NULL))
+	/* Before Linux 3.16 MMAP2 was 8 bytes shorter, so a short name ends where perf starts it. */
+	if (!record_walk(record, location.body_end, location.event ? location.event->attr.read_format : 0, NULL) &&
+	    !(record_type(record) == RECORD_MMAP2 && location.body_end == MMAP2_PATH_AT))
 		return problem("a %s is shorter than its fields say", name_of(record));
 	return vet_ids(preamble, record);
+}
+
+static void swap_other(const struct preamble *preamble, uint8_t *record)
+{
+	struct location location = record_locate_in(preamble, record, true);
+
+	swap_body(record, location.body_end, location.event ? location.event->attr.read_format : 0);
+	if (location.trailer.size)
+		swap_trailer(&location.event->plan, record + location.body_end);
 }
 
 static const char *vet_attr(const uint8_t *record)
@@ -203,6 +207,8 @@ const char *vet_record(struct reader *reader, const uint8_t **record)
 			name_of(native));
 	if (frame.type == RECORD_SAMPLE)
 		return vet_sample(preamble, native, reader->big_endian);
-	wrong = vet_other(preamble, native, reader->big_endian);
+	if (reader->big_endian)
+		swap_other(preamble, native);
+	wrong = vet_native_record(preamble, native);
 	return !wrong && frame.type == RECORD_ATTR ? vet_attr(native) : wrong;
 }

@@ -136,7 +136,7 @@ static int name_generated_code(struct member *member, const uint8_t **record,
 		return 0;
 	path = generated_code_path(mapping.pid);
 	status = record_replace_text(member->stage.in, *record,
-	                             (size_t)((const uint8_t *)mapping.path - *record), path,
+	                             mapping.path_at, path,
 	                             renamed);
 	free(path);
 	if (status)

@@ -24,6 +24,7 @@ struct file_writer {
 	struct time_range times;
 	struct table build_ids;
 	struct buffer auxtrace_index;
+	bool has_stray_ids; /* which a sole event takes, but not one of several */
 	bool has_stat;
 	bool has_auxtrace;
 };
@@ -95,6 +96,8 @@ static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct file_writer *writer = (struct file_writer *)stage;
 
+	if (before && writer->has_stray_ids && stage->in->event_count > 1)
+		return fail("an event that is described late cannot move to the front of a file, since the records before it have unknown ids");
 	if (!before && begin(writer))
 		return -1;
 	FOR_EACH_EVENT(event, stage->in) {
@@ -106,13 +109,22 @@ static int describe(struct stage *stage, const struct preamble *before)
 	return 0;
 }
 
+static void watch_id(struct file_writer *writer, uint64_t id)
+{
+	writer->has_stray_ids |= id && !id_owner(writer->encoder.stage.in, id);
+}
+
 static int write_samples(struct stage *stage, struct bytes samples)
 {
 	struct file_writer *writer = (struct file_writer *)stage;
+	size_t id_offset = stage->in->event_count == 1 ? plan_id_offset(&stage->in->events->plan) : 0;
 	struct time_range times = writer->times;
 
-	FOR_EACH_RECORD(sample, samples)
+	FOR_EACH_RECORD(sample, samples) {
 		time_range_add(&times, sample_time(stage->in, sample));
+		if (id_offset)
+			watch_id(writer, load64(sample + id_offset));
+	}
 	writer->times = times;
 	return encoder_samples(stage, samples);
 }
@@ -152,6 +164,7 @@ static int write_record(struct stage *stage, const uint8_t *record)
 		buffer_add_u64(&writer->auxtrace_index, writer->encoder.output->size);
 		buffer_add_u64(&writer->auxtrace_index, record_size(record));
 	}
+	watch_id(writer, record_id(stage->in, record));
 	writer->has_stat |= is_stat_record(record);
 	writer->has_auxtrace |= type == RECORD_AUXTRACE_INFO || type == RECORD_AUXTRACE;
 	return encoder_record(stage, record);

@@ -93,13 +93,15 @@ int preamble_send(const struct preamble *now, const struct preamble *before, str
 	size_t known = before ? before->event_count : 0;
 	bool new_tracepoint = false;
 	struct buffer record = { 0 };
-	int status = 0;
+	bool features_first = now->features_first && !preamble_feature(now, FEATURE_GROUP_DESC).data;
+	int status = features_first ? send_features(now, before, &record, to) : 0;
 
 	for (size_t i = known; i < now->event_count && !status; i++) {
 		new_tracepoint |= now->events[i].attr.type == PMU_TRACEPOINT;
 		status = send_attr(&now->events[i], &record, to);
 	}
-	status = status ? status : send_features(now, before, &record, to);
+	if (!status && !features_first)
+		status = send_features(now, before, &record, to);
 	if (!status && now->tracing.size &&
 	    (!before || new_tracepoint || before->tracing.size != now->tracing.size))
 		status = send_tracing(now, &record, to);

@@ -1,0 +1,78 @@
+/* Any bytes as a recording, through the reader and one of the chains that the tools build. */
+#include "harness.h"
+#include "report/report.h"
+#include "rewrite/compat.h"
+#include "rewrite/filter.h"
+#include "rewrite/names.h"
+#include "rewrite/stat_rounds.h"
+#include "rewrite/undefer.h"
+#include "rewrite/unwinder.h"
+
+#include <unistd.h>
+
+static const struct symbol_options no_binaries = { .symfs = "/nonexistent", .kallsyms = "/nonexistent" };
+
+static struct stage *compat(struct stage *next)
+{
+	return undefer_new(SORT_AROUND_SAMPLES, compat_new(next));
+}
+
+static struct stage *shrink(struct stage *next)
+{
+	static const struct request everything;
+	struct stripping stripping = { SAMPLE_CPU | SAMPLE_RAW, true, 0 };
+
+	return order_new(SORT_FULLY, sample_selector_new(&everything, 2, no_binaries, stripper_new(stripping, next)));
+}
+
+static struct stage *unwind_and_cut(struct stage *next)
+{
+	return unwinder_new(no_binaries, stripper_new((struct stripping){ .max_stack = 3 }, next));
+}
+
+static struct stage *relabel(struct stage *next)
+{
+	static struct rule all[] = {
+		{ .kind = RULE_PREFIX, .value = "x" },
+		{ .kind = RULE_COMM, .subject = "*", .value = "a longer name than before" },
+		{ .kind = RULE_PATH, .subject = "/", .value = "/nonexistent" },
+	};
+	static struct name_rules rules = { all, COUNT_OF(all) };
+
+	return event_namer_new(&rules, relabeler_new(&rules, next));
+}
+
+static struct stage *add_rounds(struct stage *next)
+{
+	return round_maker_new((struct round_options){ .interval = BIT(54) }, next);
+}
+
+static struct stage *report(size_t choice, struct output *output)
+{
+	switch (choice % 4) {
+	case 0:
+		return record_list_new(NOTATION_JSON, output);
+	case 1:
+		return summary_new(output);
+	case 2:
+		return folder_new((struct fold_options){ .event = "#0", .symbols = no_binaries }, output);
+	default:
+		return checker_new("input");
+	}
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	static struct stage *(*const fronts[])(struct stage *) = { NULL, compat, shrink, unwind_and_cut, relabel, add_rounds };
+	uint64_t choice = hash_bytes(bytes_at(data, size));
+	struct reader_options options = { .salvage = choice % 4 == 0 };
+	struct memory_file file = memory_file_new(bytes_at(data, size));
+	struct memory_file text = memory_file_new(bytes_at(NULL, 0));
+	struct output output = memory_file_output(&text);
+
+	require_valid_output(&file, 1, options, fronts[(choice >> 8) % COUNT_OF(fronts)], choice >> 16 & 1);
+	run_chain(&file, 1, options, report(choice >> 24, &output));
+	output_free(&output);
+	close(file.fd);
+	return 0;
+}
