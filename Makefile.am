@@ -1,11 +1,11 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src \
-	$(ZSTD_CFLAGS) $(ZLIB_CFLAGS) $(ELF_CFLAGS) $(DW_CFLAGS) $(TRACEEVENT_CFLAGS)
+	$(ZSTD_CFLAGS) $(ZLIB_CFLAGS) $(ELF_CFLAGS) $(DW_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion
 ARFLAGS = cr
 
 # Each tool loads only the libraries that it uses, which is most of its start-up time.
 AM_LDFLAGS = -Wl,--as-needed
-LDADD = libperfpipe.a $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS) $(TRACEEVENT_LIBS) -liberty
+LDADD = libperfpipe.a $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS) -liberty
 
 bin_PROGRAMS = perf-annotate-names perf-cat perf-dump perf-filter perf-fold \
 	perf-synth-clock perf-synth-round perf-unwind
@@ -45,6 +45,7 @@ libperfpipe_a_SOURCES = \
 	src/format/sample.c src/format/sample.h \
 	src/format/stat.c src/format/stat.h \
 	src/format/swap.c src/format/swap.h \
+	src/format/tracepoint.c src/format/tracepoint.h \
 	src/format/tracing.c src/format/tracing.h \
 	src/machine/binaries.c src/machine/binaries.h \
 	src/machine/clock.c src/machine/clock.h \
@@ -58,7 +59,6 @@ libperfpipe_a_SOURCES = \
 	src/machine/symbolize.c \
 	src/machine/symbols.c src/machine/symbols.h \
 	src/machine/threads.c src/machine/threads.h \
-	src/machine/tracepoints.c src/machine/tracepoints.h \
 	src/machine/unwind/architecture.c src/machine/unwind/architecture.h \
 	src/machine/unwind/expression.c src/machine/unwind/expression.h \
 	src/machine/unwind/rules.c src/machine/unwind/rules.h \
@@ -93,6 +93,7 @@ libperfpipe_a_SOURCES = \
 	src/rewrite/filter.h \
 	src/rewrite/id_folder.c \
 	src/rewrite/intervals.c src/rewrite/intervals.h \
+	src/rewrite/liveness.c \
 	src/rewrite/name_rules.c \
 	src/rewrite/names.h \
 	src/rewrite/prepare.c src/rewrite/prepare.h \
@@ -137,13 +138,19 @@ libperfpipe_a_SOURCES = \
 	src/stream/segments.c src/stream/segments.h \
 	src/stream/sorter.c src/stream/sorter.h \
 	src/stream/stage.c src/stream/stage.h \
+	src/stream/tracepoints.c src/stream/tracepoints.h \
 	src/stream/translate.c src/stream/translate.h
 
 # Built by tools/fuzz, with clang.
 EXTRA_PROGRAMS = fuzz-expression fuzz-features fuzz-merge fuzz-reader fuzz-unwind
 FUZZ_HARNESS = tests/fuzz/harness.c tests/fuzz/harness.h
 fuzz_expression_SOURCES = tests/fuzz/expression.c $(FUZZ_HARNESS)
+fuzz_expression_LDFLAGS = -fsanitize=fuzzer
 fuzz_features_SOURCES = tests/fuzz/features.c $(FUZZ_HARNESS)
+fuzz_features_LDFLAGS = -fsanitize=fuzzer
 fuzz_merge_SOURCES = tests/fuzz/merge.c $(FUZZ_HARNESS)
+fuzz_merge_LDFLAGS = -fsanitize=fuzzer
 fuzz_reader_SOURCES = tests/fuzz/reader.c $(FUZZ_HARNESS)
+fuzz_reader_LDFLAGS = -fsanitize=fuzzer
 fuzz_unwind_SOURCES = tests/fuzz/unwind.c $(FUZZ_HARNESS)
+fuzz_unwind_LDFLAGS = -fsanitize=fuzzer

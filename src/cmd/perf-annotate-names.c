@@ -59,7 +59,7 @@ int main(int argc, char **argv)
 		.name = "perf-annotate-names",
 		.purpose = "Name or rename the events, threads and binaries of a perf recording.",
 		.example = "perf record -e cpu-clock -o - ./app | perf-annotate-names --rename "
-		           "cpu-clock=on-cpu | perf report -i -",
+			   "cpu-clock=on-cpu | perf report -i -",
 		.options = options,
 		.build = build,
 		.clean_up = clean_up,

@@ -183,7 +183,7 @@ int main(int argc, char **argv)
 		.name = "perf-filter",
 		.purpose = "Keep less of a perf recording: fewer samples, or fewer fields.",
 		.example = "perf-filter --time +10s, --where 'comm ~ \"worker*\" && !kernel' "
-		           "perf.data -o cut.data",
+			   "perf.data -o cut.data",
 		.options = options,
 		.reads_symbols = true,
 		.check_options = check_options,

@@ -48,7 +48,9 @@ static struct stage *without_dummies(const struct preamble *preamble, struct sta
 
 static int build(struct run *run, const struct preamble *preamble, struct stage **chain)
 {
-	(void)run;
+	if (!rounds.stat_only && !run->writes_file && preamble_samples_tracepoints(preamble))
+		note("`perf stat report` cannot read tracepoint samples from a pipe; for it, add "
+		     "--stat-only or -o FILE");
 	if (rounds.stat_only)
 		*chain = stat_only_new(*chain);
 	if (preamble_startup_record(preamble, RECORD_STAT_CONFIG))
@@ -65,7 +67,7 @@ int main(int argc, char **argv)
 		.name = "perf-synth-round",
 		.purpose = "Add counter rounds to a perf recording, for perf stat report.",
 		.example = "perf record -e cycles,instructions -o - ./app | perf-synth-round -I "
-		           "100 | perf stat report -i -",
+			   "100 | perf stat report -i -",
 		.options = options,
 		.build = build,
 	};

@@ -36,13 +36,13 @@ static bool fits_pipe(const struct preamble *preamble)
 /* A tool may change the events, so the writer's stages are chosen by what reaches them. */
 static int build_writer(struct stage *stage, const struct preamble *before)
 {
-	bool as_file = shared.format ? shared.format == FORMAT_FILE : run.output.temporary != NULL;
 	struct stage **chain = &stage->next;
 
 	if (before)
 		return stage_describe(*chain, stage->in);
-	*chain = (as_file ? file_writer_new : pipe_writer_new)(&run.output, shared.compression);
-	if (!as_file && !fits_pipe(stage->in)) {
+	*chain = (run.writes_file ? file_writer_new : pipe_writer_new)(&run.output,
+	                                                               shared.compression);
+	if (!run.writes_file && !fits_pipe(stage->in)) {
 		*chain = id_folder_new(*chain);
 		if (preamble_samples(stage->in, SAMPLE_READ))
 			*chain = order_new(SORT_FULLY, *chain);
@@ -158,6 +158,8 @@ static int run_tool(const struct tool *tool)
 	if (input_open(&run.input, shared.inputs, shared.input_count, run.reader) ||
 	    output_open(&run.output, shared.output))
 		return complain(STATUS_FAILED);
+	run.writes_file =
+		shared.format ? shared.format == FORMAT_FILE : run.output.temporary != NULL;
 	signals_guard_file(run.output.temporary);
 	signals_init(input_has_pipe(&run.input));
 	if (check_ends(tool))

@@ -19,6 +19,7 @@ struct run {
 	struct input input;
 	struct reader_options reader;
 	struct output output;
+	bool writes_file; /* file mode, and not pipe mode */
 	struct symbol_options symbols;
 };
 

@@ -84,7 +84,7 @@ struct mapping mapping_parse(const uint8_t *record)
 	};
 
 	if (mapping.identified) {
-struct cursor path = { .rest = bytes_from(record_bytes(record), MMAP2_PATH_AT) };
+		struct cursor path = { .rest = bytes_from(record_bytes(record), MMAP2_PATH_AT) };
 
 		mapping.executable = load32(record + 64) & PROT_EXEC;
 		mapping.anonymous = load32(record + 68) & MAP_HUGETLB;

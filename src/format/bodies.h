@@ -90,7 +90,13 @@ static inline const char *build_id_path(const uint8_t *record)
 
 #define KERNEL_NAME "[kernel.kallsyms]"
 
-enum { MMAP_START_AT = 16, MMAP_OFFSET_AT = 32, MMAP2_IDENTITY_AT = 40, MMAP2_IDENTITY_SIZE = 24, MMAP2_PATH_AT = 72 };
+enum {
+	MMAP_START_AT = 16,
+	MMAP_OFFSET_AT = 32,
+	MMAP2_IDENTITY_AT = 40,
+	MMAP2_IDENTITY_SIZE = 24,
+	MMAP2_PATH_AT = 72
+};
 
 /* MMAP and MMAP2. */
 struct mapping {

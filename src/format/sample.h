@@ -71,7 +71,8 @@ static inline bool plan_has(const struct sample_plan *plan, enum sample_part par
 /* Where a sample's id is, or 0. */
 static inline uint8_t plan_id_offset(const struct sample_plan *plan)
 {
-	return plan->offset[PART_IDENTIFIER] ? plan->offset[PART_IDENTIFIER] : plan->offset[PART_ID];
+	return plan->offset[PART_IDENTIFIER] ? plan->offset[PART_IDENTIFIER]
+	                                     : plan->offset[PART_ID];
 }
 
 /* A part up to PART_PERIOD, in one load. */

@@ -1,34 +1,11 @@
 #include "format/tracing.h"
 
 #include "base/memory.h"
+#include "format/tracepoint.h"
 
 #include <inttypes.h>
 
 static const char magic[] = "\027\010\104tracing";
-
-/* The rest of the line after `label`, which must be in `text`. */
-static struct bytes line_after(struct bytes text, const char *label)
-{
-	const uint8_t *start =
-		text.size ? memmem(text.data, text.size, label, strlen(label)) : NULL;
-	const uint8_t *end;
-
-	if (!start)
-		return bytes_of_string("");
-	text = bytes_from(text, (size_t)(start - text.data) + strlen(label));
-	end = memchr(text.data, '\n', text.size);
-	return bytes_at(text.data, end ? (size_t)(end - text.data) : text.size);
-}
-
-static uint64_t number_after(struct bytes text, const char *label)
-{
-	struct bytes digits = line_after(text, label);
-	uint64_t number = 0;
-
-	for (size_t i = 0; i < digits.size && digits.data[i] >= '0' && digits.data[i] <= '9'; i++)
-		number = number * 10 + digits.data[i] - '0';
-	return number;
-}
 
 static void take_system(struct cursor *cursor, const char *system, struct tracing *tracing)
 {
@@ -38,9 +15,9 @@ static void take_system(struct cursor *cursor, const char *system, struct tracin
 		if (!format.size)
 			continue;
 		*APPEND(tracing->tracepoints, tracing->count) = (struct tracepoint){
-			.id = number_after(format, "\nID: "),
+			.id = format_number_after(format, "\nID: "),
 			.system = system,
-			.name = line_after(format, "name: "),
+			.name = format_text_after(format, "name: "),
 			.format = format,
 		};
 	}
@@ -175,32 +152,4 @@ void tracing_add(struct buffer *data, const struct tracepoint *tracepoints, size
 	tracing_free(&old);
 	buffer_free(data);
 	*data = grown;
-}
-
-static bool declares_pid(struct bytes line)
-{
-	static const char *const signs[] = { "pid_t ", " common_pid;", " pid;", " tid;", " tgid;" };
-
-	for (size_t i = 0; i < COUNT_OF(signs); i++)
-		if (line_after(line, signs[i]).size)
-			return true;
-	return false;
-}
-
-size_t tracepoint_pid_fields(const struct tracepoint *tracepoint, struct raw_field *fields,
-                             size_t most)
-{
-	struct bytes rest = tracepoint->format;
-	size_t count = 0;
-
-	for (struct bytes line; count < most && (line = line_after(rest, "field:")).size;) {
-		struct raw_field field = { number_after(line, "offset:"),
-			                   number_after(line, "size:") };
-
-		if (declares_pid(line) && (field.size == 4 || field.size == 8) &&
-		    field.offset < 65536)
-			fields[count++] = field;
-		rest = bytes_from(rest, (size_t)(line.data - rest.data) + line.size);
-	}
-	return count;
 }

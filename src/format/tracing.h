@@ -31,12 +31,3 @@ const struct tracepoint *tracing_find(const struct tracing *tracing, uint64_t id
  * One without a format gets a name and the fields that all tracepoints have.
  */
 void tracing_add(struct buffer *data, const struct tracepoint *tracepoints, size_t count);
-
-struct raw_field {
-	size_t offset;
-	size_t size;
-};
-
-/* The fields that hold a process or thread id. Gives how many there are, `most` at most. */
-size_t tracepoint_pid_fields(const struct tracepoint *tracepoint, struct raw_field *fields,
-                             size_t most);

@@ -214,7 +214,18 @@ bool elf_file_add_symbols(const struct elf_file *file, uint32_t type, struct sym
 	return table;
 }
 
-/* Maps each GOT slot that a relocation fills to the name of what goes there. */
+/* What goes into a GOT slot: a named function, or the one that a resolver at `target` picks. */
+struct slot {
+	const char *name;
+	uint64_t target;
+};
+
+static bool is_indirect(const struct elf_file *file, const GElf_Rela *relocation)
+{
+	return GELF_R_TYPE(relocation->r_info) ==
+	       (file->header.e_machine == EM_X86_64 ? R_X86_64_IRELATIVE : R_AARCH64_IRELATIVE);
+}
+
 static void read_slots(const struct elf_file *file, struct table *slots)
 {
 	GElf_Shdr header;
@@ -228,12 +239,18 @@ static void read_slots(const struct elf_file *file, struct table *slots)
 
 		if (!gelf_getshdr(linked, &header) || header.sh_type != SHT_DYNSYM)
 			continue;
-		for (int i = 0; gelf_getrela(relocations, i, &relocation); i++)
+		for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
+			struct slot slot = { .target = is_indirect(file, &relocation)
+				                               ? (uint64_t)relocation.r_addend
+				                               : 0 };
+
 			if (GELF_R_SYM(relocation.r_info) &&
 			    gelf_getsym(table, (int)GELF_R_SYM(relocation.r_info), &symbol))
-				*(const char **)table_obtain(slots, BYTES_OF(relocation.r_offset),
-				                             sizeof(char *)) =
-					elf_strptr(file->elf, header.sh_link, symbol.st_name);
+				slot.name = elf_strptr(file->elf, header.sh_link, symbol.st_name);
+			if (slot.name || slot.target)
+				*(struct slot *)table_obtain(slots, BYTES_OF(relocation.r_offset),
+				                             sizeof(slot)) = slot;
+		}
 	}
 }
 
@@ -274,12 +291,14 @@ void elf_file_add_stubs(const struct elf_file *file, struct symbols *symbols)
 			uint64_t slot =
 				slot_of_stub(file->header.e_machine, bytes_at(code.data + at, size),
 			                     header.sh_addr + at);
-			const char **name = table_find(&slots, BYTES_OF(slot));
-
+			const struct slot *filled = table_find(&slots, BYTES_OF(slot));
 			/* One without a name still ends the symbol before it. */
-			symbols_add(symbols, header.sh_addr + at, size, name && *name ? *name : "",
-			            BINDING_GLOBAL)
-				->is_stub = true;
+			struct symbol *stub = symbols_add(
+				symbols, header.sh_addr + at, size,
+				filled && filled->name ? filled->name : "", BINDING_GLOBAL);
+
+			stub->is_stub = true;
+			stub->target = filled ? filled->target : 0;
 		}
 	}
 	table_clear(&slots, NULL);

@@ -104,7 +104,7 @@ static struct symbol *best_alias(const struct symbols *symbols, struct symbol *l
 	return best;
 }
 
-struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
+static struct symbol *find(const struct symbols *symbols, uint64_t address)
 {
 	size_t low = 0;
 
@@ -126,6 +126,17 @@ struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
 			return candidate;
 	}
 	return NULL;
+}
+
+struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
+{
+	struct symbol *symbol = find(symbols, address);
+	const struct symbol *target =
+		symbol && symbol->target ? find(symbols, symbol->target) : NULL;
+
+	if (target)
+		symbol->name = target->name;
+	return symbol;
 }
 
 const char *symbol_name(struct symbol *symbol)

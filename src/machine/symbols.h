@@ -11,6 +11,7 @@ struct symbol {
 	const char *name;   /* lives in the ELF file, or in `text` */
 	const char *module; /* for kallsyms */
 	char *shown;        /* demangled, once asked for */
+	uint64_t target;    /* for a stub that is named after the function at this address */
 	uint32_t arrival;
 	uint8_t binding;
 	bool is_stub;

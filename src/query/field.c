@@ -255,8 +255,8 @@ enum value_type tracepoint_type(const struct tracepoint_field *field)
 void tracepoint_value(const struct query_state *state, const struct tracepoint_field *field,
                       struct value *value)
 {
-	struct bytes bytes = tracepoint_field_bytes(&state->tracepoints, field,
-	                                            raw_contents(part_of(state, PART_RAW)));
+	struct bytes bytes = tracepoint_field_bytes(field, raw_contents(part_of(state, PART_RAW)),
+	                                            state->tracepoints.big_endian);
 	struct cursor cursor = { .rest = bytes, .big_endian = state->tracepoints.big_endian };
 	uint64_t number;
 

@@ -3,7 +3,7 @@
 
 #include "machine/counters.h"
 #include "machine/frames.h"
-#include "machine/tracepoints.h"
+#include "stream/tracepoints.h"
 
 enum needs {
 	NEEDS_MACHINE = 1 << 0,

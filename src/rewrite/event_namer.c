@@ -98,13 +98,13 @@ static int override(struct event_namer *namer, const struct preamble *out, const
 
 static int apply_rules(struct event_namer *namer, struct preamble *out)
 {
-	for (enum rule_kind kind = RULE_RENAME; kind <= RULE_SCALE; kind++) {
+	for (enum rule_kind kind = RULE_RENAME; kind <= RULE_SUFFIX; kind++) {
 		for (size_t i = 0; i < namer->rules->count; i++) {
 			const struct rule *rule = &namer->rules->all[i];
 
 			if (rule->kind == kind &&
 			    (kind == RULE_RENAME   ? rename_events(namer, out, rule)
-			     : kind <= RULE_SUFFIX ? add_affix(out, rule)
+			     : kind >= RULE_PREFIX ? add_affix(out, rule)
 			                           : override(namer, out, rule)))
 				return -1;
 		}

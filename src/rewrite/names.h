@@ -4,12 +4,13 @@
 #include "machine/binaries.h"
 #include "stream/stage.h"
 
+/* In the order in which they apply. */
 enum rule_kind {
 	RULE_RENAME,
-	RULE_PREFIX,
-	RULE_SUFFIX,
 	RULE_UNIT,
 	RULE_SCALE,
+	RULE_PREFIX,
+	RULE_SUFFIX,
 	RULE_COMM,
 	RULE_PATH
 };

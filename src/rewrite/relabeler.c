@@ -78,7 +78,8 @@ static int relabel_thread_map(struct relabeler *relabeler, const uint8_t *record
 	return 0;
 }
 
-static int relabel_path(struct relabeler *relabeler, const uint8_t *record, size_t path_at, const char *old, uint64_t inode)
+static int relabel_path(struct relabeler *relabeler, const uint8_t *record, size_t path_at,
+                        const char *old, uint64_t inode)
 {
 	struct stage *stage = &relabeler->stage;
 	char *path = new_path(relabeler->rules, old);
@@ -87,8 +88,7 @@ static int relabel_path(struct relabeler *relabeler, const uint8_t *record, size
 
 	if (!path)
 		return 0;
-	status = record_replace_text(stage->in, record, path_at,
-	                             path, &stage->scratch);
+	status = record_replace_text(stage->in, record, path_at, path, &stage->scratch);
 	/* The user vouches for the copy there, which the old inode would disown. */
 	if (!status && inode && !stat(path, &file) && file.st_ino != inode)
 		memset(stage->scratch.data + MMAP2_IDENTITY_AT, 0, MMAP2_IDENTITY_SIZE);
@@ -116,9 +116,9 @@ static int relabel(struct relabeler *relabeler, const uint8_t *record)
 	case RECORD_MMAP:
 	case RECORD_MMAP2:
 		mapping = mapping_parse(record);
-		return mapping.anonymous
-		               ? 0
-		               : relabel_path(relabeler, record, mapping.path_at, mapping.path, mapping.inode);
+		return mapping.anonymous ? 0
+		                         : relabel_path(relabeler, record, mapping.path_at,
+		                                        mapping.path, mapping.inode);
 	default:
 		return 0;
 	}

@@ -112,6 +112,20 @@ static void classify_events(struct maker *maker)
 	}
 }
 
+/* In a pipe, `perf stat report` learns names from updates alone. */
+static int publish_with_names(struct stage *stage)
+{
+	struct preamble *out = preamble_copy(stage->in);
+
+	FOR_EACH_EVENT(event, out) {
+		bool underivable = event->name_source == NAME_FROM_DESCRIPTOR ||
+		                   event->attr.type == PMU_TRACEPOINT;
+
+		event->announce_name |= underivable && event->name_source != NAME_FROM_UPDATE;
+	}
+	return stage_publish(stage, out);
+}
+
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct maker *maker = (struct maker *)stage;
@@ -122,7 +136,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 	if (before && before->event_count != in->event_count)
 		return fail_for_late_event();
 	if (before)
-		return stage_describe(stage->next, in);
+		return publish_with_names(stage);
 	if (maker->options.interval && !preamble_samples(in, SAMPLE_TIME))
 		return fail("-I needs the samples' times, which this recording lacks; `perf record "
 		            "-T` adds them");
@@ -142,7 +156,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 	thread_map_build(&stage->scratch);
 	cpu_map_build(&stage->scratch, &maker->cpus);
 	buffer_add(&stage->scratch, buffer_bytes(&maker->config));
-	return stage_describe(stage->next, in) ? -1 : stage_send_scratch(stage);
+	return publish_with_names(stage) ? -1 : stage_send_scratch(stage);
 }
 
 static inline int find_counter(struct maker *maker, const struct event *event, size_t *counter)

@@ -44,7 +44,9 @@ static struct location locate_from(const struct preamble *preamble, const uint8_
 /* Of the records that perf writes, two belong to an event. */
 static const uint8_t *tool_record_id(const uint8_t *record)
 {
-	size_t at = record_type(record) == RECORD_STAT ? 8 : record_type(record) == RECORD_EVENT_UPDATE ? 16 : 0;
+	size_t at = record_type(record) == RECORD_STAT           ? 8
+	            : record_type(record) == RECORD_EVENT_UPDATE ? 16
+	                                                         : 0;
 
 	return at && at + 8 <= record_size(record) ? record + at : NULL;
 }
@@ -53,7 +55,8 @@ static struct location locate_tool_record(const struct preamble *preamble, const
 {
 	const uint8_t *id = tool_record_id(record);
 
-	return (struct location){ .event = id ? id_event(preamble, load64(id)) : NULL, .body_end = record_size(record) };
+	return (struct location){ .event = id ? id_event(preamble, load64(id)) : NULL,
+		                  .body_end = record_size(record) };
 }
 
 struct location record_locate_in(const struct preamble *preamble, const uint8_t *record,

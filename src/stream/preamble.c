@@ -106,7 +106,8 @@ void preamble_seal(struct preamble *preamble)
 	index_ids(preamble);
 	if (!preamble->event_count)
 		return;
-	preamble->id_offset = preamble->event_count > 1 ? plan_id_offset(&preamble->events->plan) : 0;
+	preamble->id_offset =
+		preamble->event_count > 1 ? plan_id_offset(&preamble->events->plan) : 0;
 	preamble->time_offset = preamble->events->plan.offset[PART_TIME];
 	FOR_EACH_EVENT(event, preamble)
 		if (event->plan.offset[PART_TIME] != preamble->time_offset)
@@ -237,6 +238,15 @@ bool preamble_samples(const struct preamble *preamble, uint64_t bits)
 {
 	FOR_EACH_EVENT(event, preamble)
 		if ((event->attr.sample_type & bits) == bits && !attr_is_dummy(&event->attr))
+			return true;
+	return false;
+}
+
+bool preamble_samples_tracepoints(const struct preamble *preamble)
+{
+	FOR_EACH_EVENT(event, preamble)
+		if (event->attr.type == PMU_TRACEPOINT &&
+		    event->attr.sample_type & ~SAMPLE_IDENTIFIER)
 			return true;
 	return false;
 }

@@ -120,6 +120,7 @@ const uint8_t *preamble_startup_record(const struct preamble *preamble, uint32_t
 
 /* Whether any event's samples have all of these sample_type bits. */
 bool preamble_samples(const struct preamble *preamble, uint64_t bits);
+bool preamble_samples_tracepoints(const struct preamble *preamble);
 bool preamble_has_flag(const struct preamble *preamble, uint64_t attr_flag);
 
 /* Counter rounds and no samples, as from `perf stat record`. */

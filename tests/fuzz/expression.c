@@ -9,7 +9,8 @@ static void evaluate(struct node *condition)
 {
 	const uint64_t chain[] = { 2, CONTEXT_USER, 0x400100 };
 	const struct clock_data clock = { .version = 1, .wall_ns = 5 };
-	const struct attr attr = { .sample_type = SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME | SAMPLE_ADDR | SAMPLE_CPU | SAMPLE_CALLCHAIN };
+	const struct attr attr = { .sample_type = SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME |
+		                                  SAMPLE_ADDR | SAMPLE_CPU | SAMPLE_CALLCHAIN };
 	struct query_state state = { .needs = expression_needs(condition) };
 	struct preamble *preamble = preamble_new();
 	struct sample_parts parts = { .misc = CPUMODE_USER };
@@ -22,7 +23,8 @@ static void evaluate(struct node *condition)
 	sample_parts_set_word(&parts, PART_ADDR, UINT64_MAX);
 	sample_parts_set_word(&parts, PART_TIME, 7);
 	sample_parts_set(&parts, PART_CALLCHAIN, BYTES_OF(chain));
-	REQUIRE(!sample_join(&preamble->events->plan, &parts, &sample) && !query_describe(&state, preamble));
+	REQUIRE(!sample_join(&preamble->events->plan, &parts, &sample) &&
+	        !query_describe(&state, preamble));
 	if (!expression_bind(condition, &state)) {
 		query_take_sample(&state, sample.data);
 		expression_holds(condition, &state);

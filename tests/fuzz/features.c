@@ -4,15 +4,17 @@
 #include "format/swap.h"
 #include "format/tracing.h"
 #include "harness.h"
-#include "machine/tracepoints.h"
 #include "stream/descriptors.h"
+#include "stream/tracepoints.h"
 
 static struct preamble *two_tracepoints(void)
 {
 	struct preamble *preamble = preamble_new();
 
 	for (uint64_t id = 1; id <= 2; id++) {
-		struct attr attr = { .type = PMU_TRACEPOINT, .config = 299 + id, .sample_type = SAMPLE_ID | SAMPLE_RAW };
+		struct attr attr = { .type = PMU_TRACEPOINT,
+			             .config = 299 + id,
+			             .sample_type = SAMPLE_ID | SAMPLE_RAW };
 
 		preamble_add_event(preamble, BYTES_OF(attr), BYTES_OF(id));
 	}
@@ -23,21 +25,20 @@ static struct preamble *two_tracepoints(void)
 static void try_tracing(struct preamble *preamble, struct bytes bytes)
 {
 	struct tracepoints tracepoints = { 0 };
-	struct raw_field pids[4];
 	struct tracing tracing;
 
 	if (tracing_parse(bytes, &tracing))
 		buffer_set(&preamble->tracing, bytes_at(bytes.data, tracing.size));
-	for (size_t i = 0; i < tracing.count; i++)
-		tracepoint_pid_fields(&tracing.tracepoints[i], pids, COUNT_OF(pids));
 	tracing_free(&tracing);
 
 	descriptors_complete_tracing(preamble);
-	REQUIRE(tracing_parse(buffer_bytes(&preamble->tracing), &tracing) && tracing_find(&tracing, 301));
+	REQUIRE(tracing_parse(buffer_bytes(&preamble->tracing), &tracing) &&
+	        tracing_find(&tracing, 301));
 	tracing_free(&tracing);
 	tracepoints_load(&tracepoints, preamble);
 	for (size_t i = 0; i < tracepoints.by_event->count; i++)
-		hash_bytes(tracepoint_field_bytes(&tracepoints, &tracepoints.by_event->all[i], bytes));
+		hash_bytes(tracepoint_field_bytes(&tracepoints.by_event->all[i], bytes,
+		                                  tracepoints.big_endian));
 	tracepoints_free(&tracepoints);
 }
 

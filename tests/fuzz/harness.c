@@ -2,16 +2,9 @@
 
 #include "stream/out/writer.h"
 
-#include <sanitizer/lsan_interface.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-/* libtraceevent loses a few bytes on a malformed format, once per recording. */
-const char *__lsan_default_suppressions(void)
-{
-	return "leak:libtraceevent\n";
-}
 
 void require(bool holds, const char *what)
 {
@@ -35,7 +28,8 @@ struct output memory_file_output(const struct memory_file *file)
 	return (struct output){ .name = copy_string(file->path), .fd = file->fd };
 }
 
-enum outcome run_chain(const struct memory_file *files, size_t count, struct reader_options options, struct stage *stages)
+enum outcome run_chain(const struct memory_file *files, size_t count, struct reader_options options,
+                       struct stage *stages)
 {
 	static const struct stage_ops pass_on = { 0 };
 	struct stage *first = stage_new(&pass_on, sizeof(*first), stages);
@@ -57,12 +51,14 @@ enum outcome run_chain(const struct memory_file *files, size_t count, struct rea
 	return outcome;
 }
 
-void require_valid_output(const struct memory_file *files, size_t count, struct reader_options options,
-                          struct stage *(*front)(struct stage *next), bool as_file)
+void require_valid_output(const struct memory_file *files, size_t count,
+                          struct reader_options options, struct stage *(*front)(struct stage *next),
+                          bool as_file)
 {
 	struct memory_file written = memory_file_new(bytes_at(NULL, 0));
 	struct output output = memory_file_output(&written);
-	struct stage *writer = (as_file ? file_writer_new : pipe_writer_new)(&output, options.salvage);
+	struct stage *writer =
+		(as_file ? file_writer_new : pipe_writer_new)(&output, options.salvage);
 
 	if (run_chain(files, count, options, front ? front(writer) : writer) != REFUSED) {
 		REQUIRE(!output_flush(&output));

@@ -24,8 +24,10 @@ struct output memory_file_output(const struct memory_file *file);
 enum outcome { RAN_CLEAN, RAN_TO_DAMAGE, REFUSED };
 
 /* Frees the stages. REFUSED also stands for input in which no event was described. */
-enum outcome run_chain(const struct memory_file *files, size_t count, struct reader_options options, struct stage *stages);
+enum outcome run_chain(const struct memory_file *files, size_t count, struct reader_options options,
+                       struct stage *stages);
 
 /* Runs `front`, if any, into a writer, and requires that what it wrote reads without damage. */
-void require_valid_output(const struct memory_file *files, size_t count, struct reader_options options,
-                          struct stage *(*front)(struct stage *next), bool as_file);
+void require_valid_output(const struct memory_file *files, size_t count,
+                          struct reader_options options, struct stage *(*front)(struct stage *next),
+                          bool as_file);

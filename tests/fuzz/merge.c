@@ -6,7 +6,8 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	const uint8_t *second = size > 1 ? memmem(data + 1, size - 1, HEADER_MAGIC, HEADER_MAGIC_SIZE) : NULL;
+	const uint8_t *second =
+		size > 1 ? memmem(data + 1, size - 1, HEADER_MAGIC, HEADER_MAGIC_SIZE) : NULL;
 	size_t first_size = second ? (size_t)(second - data) : size;
 	struct memory_file files[] = {
 		memory_file_new(bytes_at(data, first_size)),

@@ -10,7 +10,8 @@
 
 #include <unistd.h>
 
-static const struct symbol_options no_binaries = { .symfs = "/nonexistent", .kallsyms = "/nonexistent" };
+static const struct symbol_options no_binaries = { .symfs = "/nonexistent",
+	                                           .kallsyms = "/nonexistent" };
 
 static struct stage *compat(struct stage *next)
 {
@@ -22,7 +23,8 @@ static struct stage *shrink(struct stage *next)
 	static const struct request everything;
 	struct stripping stripping = { SAMPLE_CPU | SAMPLE_RAW, true, 0 };
 
-	return order_new(SORT_FULLY, sample_selector_new(&everything, 2, no_binaries, stripper_new(stripping, next)));
+	return order_new(SORT_FULLY, sample_selector_new(&everything, 2, no_binaries,
+	                                                 stripper_new(stripping, next)));
 }
 
 static struct stage *unwind_and_cut(struct stage *next)
@@ -55,7 +57,8 @@ static struct stage *report(size_t choice, struct output *output)
 	case 1:
 		return summary_new(output);
 	case 2:
-		return folder_new((struct fold_options){ .event = "#0", .symbols = no_binaries }, output);
+		return folder_new((struct fold_options){ .event = "#0", .symbols = no_binaries },
+		                  output);
 	default:
 		return checker_new("input");
 	}
@@ -63,14 +66,16 @@ static struct stage *report(size_t choice, struct output *output)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static struct stage *(*const fronts[])(struct stage *) = { NULL, compat, shrink, unwind_and_cut, relabel, add_rounds };
+	static struct stage *(*const fronts[])(
+		struct stage *) = { NULL, compat, shrink, unwind_and_cut, relabel, add_rounds };
 	uint64_t choice = hash_bytes(bytes_at(data, size));
 	struct reader_options options = { .salvage = choice % 4 == 0 };
 	struct memory_file file = memory_file_new(bytes_at(data, size));
 	struct memory_file text = memory_file_new(bytes_at(NULL, 0));
 	struct output output = memory_file_output(&text);
 
-	require_valid_output(&file, 1, options, fronts[(choice >> 8) % COUNT_OF(fronts)], choice >> 16 & 1);
+	require_valid_output(&file, 1, options, fronts[(choice >> 8) % COUNT_OF(fronts)],
+	                     choice >> 16 & 1);
 	run_chain(&file, 1, options, report(choice >> 24, &output));
 	output_free(&output);
 	close(file.fd);

@@ -1,10 +1,17 @@
-/* Registers, a stack and then an ELF file, all arbitrary: its symbols and CFI are read, and unwound with. */
-#include "harness.h"
+/* Registers, a stack and then an ELF file, all arbitrary: its symbols and CFI are read, and unwound
+ * with. */
 #include "machine/unwind/unwind.h"
+#include "harness.h"
 
 #include <unistd.h>
 
-enum { REGISTERS_SIZE = 8 * REGISTER_COUNT, STACK_SIZE = 512, BASE = 0x400000, STACK_AT = 0x7000, STARTS = 16 };
+enum {
+	REGISTERS_SIZE = 8 * REGISTER_COUNT,
+	STACK_SIZE = 512,
+	BASE = 0x400000,
+	STACK_AT = 0x7000,
+	STARTS = 16
+};
 
 static void map_binary(struct machine *machine, const char *path)
 {
@@ -27,11 +34,14 @@ static void add_words(struct buffer *to, const uint8_t *data, size_t size)
 		uint64_t word = load64(data + at);
 		uint64_t kind = word >> 62;
 
-		buffer_add_u64(to, kind == 3 ? word : kind == 2 ? STACK_AT + (word & 0x1f8) : BASE + (word & 0x1fff));
+		buffer_add_u64(to, kind == 3   ? word
+		                   : kind == 2 ? STACK_AT + (word & 0x1f8)
+		                               : BASE + (word & 0x1fff));
 	}
 }
 
-static void unwind_from_many_places(struct machine *machine, const struct preamble *preamble, const uint8_t *data)
+static void unwind_from_many_places(struct machine *machine, const struct preamble *preamble,
+                                    const uint8_t *data)
 {
 	static struct unwound unwound;
 	const struct thread *thread = threads_get(&machine->threads, 0, 0);
@@ -43,16 +53,24 @@ static void unwind_from_many_places(struct machine *machine, const struct preamb
 	REQUIRE(!unwind_describe(&rules, preamble));
 	buffer_add_u64(&registers, REGS_ABI_64);
 	add_words(&registers, data, REGISTERS_SIZE);
-	store(registers.data + 8 + 8 * (size_t)rules.architecture->perf_register[rules.architecture->stack_pointer], 8, STACK_AT);
-	counter = registers.data + 8 + 8 * (size_t)rules.architecture->perf_register[rules.architecture->program_counter];
+	store(registers.data + 8 +
+	              8 * (size_t)rules.architecture
+	                              ->perf_register[rules.architecture->stack_pointer],
+	      8, STACK_AT);
+	counter =
+		registers.data + 8 +
+		8 * (size_t)rules.architecture->perf_register[rules.architecture->program_counter];
 	buffer_add_u64(&stack, STACK_SIZE);
 	add_words(&stack, data + REGISTERS_SIZE, STACK_SIZE);
 	buffer_add_u64(&stack, STACK_SIZE);
 	for (int i = 0; i < STARTS; i++) {
 		store(counter, 8, load64(counter) + 12);
-		unwind(&rules, machine, thread, preamble->events, buffer_bytes(&registers), buffer_bytes(&stack), &unwound);
+		unwind(&rules, machine, thread, preamble->events, buffer_bytes(&registers),
+		       buffer_bytes(&stack), &unwound);
 		for (size_t frame = 0; frame < unwound.count; frame++)
-			REQUIRE(*place_symbol(machine, machine_place(machine, &thread->process->maps, unwound.addresses[frame])));
+			REQUIRE(*place_symbol(machine,
+			                      machine_place(machine, &thread->process->maps,
+			                                    unwound.addresses[frame])));
 	}
 	rules_free(&rules);
 	buffer_free(&registers);
@@ -62,7 +80,8 @@ static void unwind_from_many_places(struct machine *machine, const struct preamb
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct bytes elf = bytes_from(bytes_at(data, size), REGISTERS_SIZE + STACK_SIZE);
-	struct attr attr = { .sample_type = SAMPLE_REGS_USER | SAMPLE_STACK_USER, .sample_regs_user = 0xff0fff };
+	struct attr attr = { .sample_type = SAMPLE_REGS_USER | SAMPLE_STACK_USER,
+		             .sample_regs_user = 0xff0fff };
 	struct preamble *preamble;
 	struct machine *machine;
 	struct memory_file file;

@@ -106,10 +106,7 @@ static void walk(struct rules *rules, struct machine *machine, const struct maps
 			place->rule = rules_find(rules, machine, place);
 		rule = stopped_here && place->rule->if_stopped_here ? place->rule->if_stopped_here
 		                                                    : place->rule;
-		/* A handler returns to the first instruction of its trampoline, not after a call.
-		 */
-		result->addresses[result->count++] =
-			address + (rule->signal_frame && !stopped_here);
+		result->addresses[result->count++] = address;
 		if (rule->unavailable && place->binary)
 			result->blocked_by = place->binary->path;
 		if (rule->unavailable || !step(architecture, rule, state, stopped_here))
@@ -145,6 +142,4 @@ void unwind(struct rules *rules, struct machine *machine, const struct thread *t
 		return;
 	}
 	walk(rules, machine, &thread->process->maps, &state, result);
-	if (result->count == 1 && !machine_place(machine, &thread->process->maps, address)->binary)
-		result->blocked_by = "code without a map";
 }

@@ -194,33 +194,25 @@ static void collect_name(struct reader *reader, const uint8_t *record)
 	event->name_source = NAME_FROM_UPDATE;
 }
 
-static bool samples_tracepoints(const struct preamble *preamble)
-{
-	FOR_EACH_EVENT(event, preamble)
-		if (event->attr.type == PMU_TRACEPOINT &&
-		    event->attr.sample_type & ~SAMPLE_IDENTIFIER)
-			return true;
-	return false;
-}
-
 /* perf finds every sample's id where the first event has it. */
 static bool ids_line_up(const struct preamble *preamble)
 {
-	FOR_EACH_EVENT(event, preamble) {
-		size_t own = plan_id_offset(&event->plan);
+	bool sampled = false;
+	bool lined_up = preamble->id_offset;
 
-		if (preamble->event_count > 1 && event->plan.count &&
-		    (!own || own != preamble->id_offset))
-			return false;
+	FOR_EACH_EVENT(event, preamble) {
+		sampled |= event->plan.count != 0;
+		lined_up &= plan_id_offset(&event->plan) == preamble->id_offset;
 	}
-	return true;
+	return preamble->event_count == 1 || !sampled || lined_up;
 }
 
 static bool takes_over_ids(const struct preamble *draft, const struct preamble *published)
 {
 	FOR_EACH_EVENT(event, published)
 		for (size_t at = 0; at < event->ids.size; at += 8)
-			if (id_owner(draft, load64(event->ids.data + at))->index >= published->event_count)
+			if (id_owner(draft, load64(event->ids.data + at))->index >=
+			    published->event_count)
 				return true;
 	return false;
 }
@@ -232,9 +224,12 @@ static const char *vet_events(struct reader *reader)
 	const char *problem = NULL;
 
 	if (!ids_line_up(draft))
-		return "the events have no id in one same place, so their samples cannot be told apart";
+		return "the events have no id in one same place, so their samples cannot be told "
+		       "apart";
 	if (reader->published)
-		return takes_over_ids(draft, reader->published) ? "a late event lists an earlier one's id" : NULL;
+		return takes_over_ids(draft, reader->published)
+		               ? "a late event lists an earlier one's id"
+		               : NULL;
 	FOR_EACH_RECORD(record, draft->startup)
 		problem = problem ? problem : vet_native_record(draft, record);
 	return problem;
@@ -244,16 +239,19 @@ static void complete_draft(struct reader *reader)
 {
 	struct preamble *draft = reader->draft;
 	bool newer_features = false;
+	bool names_fit = descriptors_read_names(draft);
+	bool groups_fit = descriptors_read_groups(draft);
 
-	if (!descriptors_read_names(draft))
+	if (!names_fit)
 		collect_flaw(reader, "EVENT_DESC is stale: it does not match the events");
-	if (!descriptors_read_groups(draft))
+	if (!groups_fit)
 		collect_flaw(reader, "GROUP_DESC is stale: it does not fit the events");
-	if (samples_tracepoints(draft) && descriptors_complete_tracing(draft))
+	if (preamble_samples_tracepoints(draft) && descriptors_complete_tracing(draft))
 		collect_flaw(reader, "the tracing data is missing, so a tracepoint's name and "
 		                     "fields are unknown");
 	descriptors_derive_names(draft);
-	descriptors_refresh(draft);
+	if (!reader->published || !names_fit || !groups_fit)
+		descriptors_refresh(draft);
 
 	/* An end marker that a reader does not expect stops it, and none at all suits every one. */
 	for (size_t i = 0; i < draft->feature_count; i++)

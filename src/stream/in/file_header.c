@@ -193,10 +193,10 @@ static int read_sections(struct file *file)
 		return -1;
 	if (!data.size && !is_finished_and_empty(file))
 		reader->early_end = "unfinished file (its data size field is 0): perf record was "
-		                    "killed, or is still running";
+				    "killed, or is still running";
 	else if (!is_inside(file, data))
 		reader->early_end = "truncated: the file ends inside its records, and the header "
-		                    "features after them are lost";
+				    "features after them are lost";
 	source_seek(reader->source, MIN(data.offset, file->size),
 	            reader->early_end ? file->size : data.offset + data.size);
 	return reader->early_end ? 0 : read_features(file);

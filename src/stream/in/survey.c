@@ -25,7 +25,6 @@ static int see_samples(struct stage *stage, struct bytes samples)
 		time_range_add(&times, sample_time(stage->in, sample));
 	surveyor->survey->samples = times;
 	time_range_add(&surveyor->survey->records, times.first);
-	time_range_add(&surveyor->survey->records, times.last);
 	rounds_see(&surveyor->rounds, times.last);
 	return 0;
 }
@@ -50,7 +49,7 @@ static bool is_done(const struct surveyor *surveyor, enum survey_depth depth)
 		return false;
 	if (depth == SURVEY_PREAMBLE || !preamble_samples(preamble, SAMPLE_TIME))
 		return true;
-	return depth == SURVEY_START ? surveyor->rounds.bound : surveyor->survey->records.last;
+	return surveyor->rounds.bound;
 }
 
 int survey_recording(struct recording *recording, enum survey_depth depth, struct survey *survey)

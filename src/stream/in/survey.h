@@ -12,7 +12,6 @@ struct survey {
 
 enum survey_depth {
 	SURVEY_PREAMBLE,
-	SURVEY_ANY_TIME,
 	SURVEY_START, /* far enough to be sure of the earliest times */
 	SURVEY_EVERYTHING,
 };

@@ -155,8 +155,10 @@ const char *vet_native_record(const struct preamble *preamble, const uint8_t *re
 
 	if (is_kernel_record(record) && !location.event)
 		return problem("a %s has no trailer, or an unknown id in it", name_of(record));
-	/* Before Linux 3.16 MMAP2 was 8 bytes shorter, so a short name ends where perf starts it. */
-	if (!record_walk(record, location.body_end, location.event ? location.event->attr.read_format : 0, NULL) &&
+	/* Before Linux 3.16 MMAP2 was 8 bytes shorter, so a short name ends where perf starts it.
+	 */
+	if (!record_walk(record, location.body_end,
+	                 location.event ? location.event->attr.read_format : 0, NULL) &&
 	    !(record_type(record) == RECORD_MMAP2 && location.body_end == MMAP2_PATH_AT))
 		return problem("a %s is shorter than its fields say", name_of(record));
 	return vet_ids(preamble, record);

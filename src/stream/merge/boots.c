@@ -1,15 +1,9 @@
 /* Which inputs share a boot, and so their pids and their clock. When in doubt, they do not. */
 #include "base/memory.h"
 #include "base/text.h"
-#include "format/tracing.h"
 #include "stream/merge/internal.h"
 
-enum { PID_LIMIT = 1 << 22, RAW_PIDS_MAX = 8 }; /* the kernel gives out no pid from PID_LIMIT up */
-
-struct raw_pids {
-	size_t count;
-	struct raw_field fields[RAW_PIDS_MAX];
-};
+enum { PID_LIMIT = 1 << 22 }; /* the kernel gives out no pid from here up */
 
 static bool same_feature(const struct preamble *a, const struct preamble *b, uint64_t id)
 {
@@ -161,33 +155,22 @@ static uint32_t new_pid(struct translation *translation, uint32_t pid)
 	return *fresh;
 }
 
-static void find_raw_pids(struct member *member)
+void translate_raw_pids(struct member *member, const struct event *from, uint8_t *sample)
 {
-	struct tracing tracing;
+	const struct tracepoint_fields *fields = &member->tracepoints.by_event[from->index];
+	const struct sample_plan *plan =
+		&member->merge->out->events[member->events[from->index]].plan;
 
-	tracing_parse(buffer_bytes(&member->survey.preamble->tracing), &tracing);
-	for (size_t i = 0; i < tracing.count && !tracing.big_endian; i++) {
-		struct raw_pids *pids = table_obtain(
-			&member->raw_pids, BYTES_OF(tracing.tracepoints[i].id), sizeof(*pids));
+	for (size_t i = 0; i < fields->count && !member->tracepoints.big_endian; i++) {
+		struct bytes pid = { 0 };
 
-		pids->count =
-			tracepoint_pid_fields(&tracing.tracepoints[i], pids->fields, RAW_PIDS_MAX);
-	}
-	tracing_free(&tracing);
-}
-
-void translate_raw_pids(struct member *member, uint8_t *sample)
-{
-	const struct event *event = sample_event(member->merge->out, sample);
-	const struct raw_pids *pids = table_find(&member->raw_pids, BYTES_OF(event->attr.config));
-	struct bytes raw = raw_contents(sample_part(&event->plan, sample, PART_RAW));
-
-	for (size_t i = 0; pids && event->attr.type == PMU_TRACEPOINT && i < pids->count; i++) {
-		struct bytes field = bytes_from(raw, pids->fields[i].offset);
-
-		if (field.size >= 4 && (int32_t)load32(field.data) > 0)
-			store((uint8_t *)field.data, 4,
-			      new_pid(&member->translation, load32(field.data)));
+		if (fields->all[i].is_pid)
+			pid = tracepoint_field_bytes(
+				&fields->all[i], raw_contents(sample_part(plan, sample, PART_RAW)),
+				false);
+		if (pid.size >= 4 && (int32_t)load32(pid.data) > 0)
+			store((uint8_t *)pid.data, 4,
+			      new_pid(&member->translation, load32(pid.data)));
 	}
 }
 
@@ -259,7 +242,7 @@ int plan_boots(struct merge *merge)
 	FOR_EACH_MEMBER(member, merge) {
 		if (merge->boot_count > 1) {
 			member->translation.pid = new_pid;
-			find_raw_pids(member);
+			tracepoints_load(&member->tracepoints, member->survey.preamble);
 		}
 		if (member->boot->recordings > 1 && date_untimed_records(member))
 			return -1;

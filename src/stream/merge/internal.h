@@ -5,6 +5,7 @@
 #include "format/bodies.h"
 #include "stream/in/survey.h"
 #include "stream/merge/merge.h"
+#include "stream/tracepoints.h"
 #include "stream/translate.h"
 
 /* Kernel code of one boot, and where it is in the output. */
@@ -48,10 +49,11 @@ struct member {
 	size_t id_count;
 	struct id_change last_id;
 
-	struct table raw_pids; /* by tracepoint id */
-	struct table totals;   /* of a stat stream, by stat_key */
-	struct table pending;  /* increases since its last round */
-	uint64_t slot;         /* that round */
+	struct tracepoints tracepoints; /* loaded only if pids may change */
+
+	struct table totals;  /* of a stat stream, by stat_key */
+	struct table pending; /* increases since its last round */
+	uint64_t slot;        /* that round */
 	bool ended;
 };
 
@@ -111,7 +113,7 @@ int plan_events(struct merge *merge);
 
 int plan_boots(struct merge *merge);
 /* Renumbers the pids that a translated tracepoint sample holds in its raw data. */
-void translate_raw_pids(struct member *member, uint8_t *sample);
+void translate_raw_pids(struct member *member, const struct event *from, uint8_t *sample);
 
 /* kernel.c */
 

@@ -32,8 +32,9 @@ static int member_samples(struct stage *stage, struct bytes samples)
 
 		if (translate(&member->translation, sample, &stage->scratch))
 			return -1;
-		if (member->raw_pids.entries)
-			translate_raw_pids(member, stage->scratch.data + start);
+		if (member->translation.pid)
+			translate_raw_pids(member, sample_event(stage->in, sample),
+			                   stage->scratch.data + start);
 	}
 	return stage_send_made_samples(stage);
 }
@@ -135,9 +136,7 @@ static int name_generated_code(struct member *member, const uint8_t **record,
 	    member->translation.pid(&member->translation, mapping.pid) == mapping.pid)
 		return 0;
 	path = generated_code_path(mapping.pid);
-	status = record_replace_text(member->stage.in, *record,
-	                             mapping.path_at, path,
-	                             renamed);
+	status = record_replace_text(member->stage.in, *record, mapping.path_at, path, renamed);
 	free(path);
 	if (status)
 		return -1;
@@ -150,8 +149,12 @@ static int send_record(struct member *member, const uint8_t *record)
 {
 	struct buffer *translated = &member->stage.scratch;
 	struct buffer renamed = { 0 };
+	uint64_t untimed = member->translation.untimed;
 	int status = 0;
 
+	/* The kernel's maps serve every input, the earlier ones too. */
+	if (is_mapping(record) && record_cpumode(record) == CPUMODE_KERNEL)
+		member->translation.untimed = 0;
 	if (is_mapping(record) && member->translation.pid)
 		status = name_generated_code(member, &record, &renamed);
 	if (!status && record_type(record) != RECORD_FEATURE)
@@ -159,6 +162,7 @@ static int send_record(struct member *member, const uint8_t *record)
 	status = status ? status
 	                : stage_record(member->stage.next,
 	                               translated->size ? translated->data : record);
+	member->translation.untimed = untimed;
 	translated->size = 0;
 	buffer_free(&renamed);
 	return status;
@@ -292,7 +296,7 @@ void merge_free(struct merge *merge)
 	FOR_EACH_MEMBER(member, merge) {
 		preamble_free(member->survey.preamble);
 		buffer_free(&member->stage.scratch);
-		table_clear(&member->raw_pids, NULL);
+		tracepoints_free(&member->tracepoints);
 		free(member->events);
 		free(member->first_ids);
 		free(member->ids);

@@ -97,7 +97,8 @@ static int describe(struct stage *stage, const struct preamble *before)
 	struct file_writer *writer = (struct file_writer *)stage;
 
 	if (before && writer->has_stray_ids && stage->in->event_count > 1)
-		return fail("an event that is described late cannot move to the front of a file, since the records before it have unknown ids");
+		return fail("an event that is described late cannot move to the front of a file, "
+		            "since the records before it have unknown ids");
 	if (!before && begin(writer))
 		return -1;
 	FOR_EACH_EVENT(event, stage->in) {
@@ -117,7 +118,8 @@ static void watch_id(struct file_writer *writer, uint64_t id)
 static int write_samples(struct stage *stage, struct bytes samples)
 {
 	struct file_writer *writer = (struct file_writer *)stage;
-	size_t id_offset = stage->in->event_count == 1 ? plan_id_offset(&stage->in->events->plan) : 0;
+	size_t id_offset =
+		stage->in->event_count == 1 ? plan_id_offset(&stage->in->events->plan) : 0;
 	struct time_range times = writer->times;
 
 	FOR_EACH_RECORD(sample, samples) {

@@ -93,7 +93,8 @@ int preamble_send(const struct preamble *now, const struct preamble *before, str
 	size_t known = before ? before->event_count : 0;
 	bool new_tracepoint = false;
 	struct buffer record = { 0 };
-	bool features_first = now->features_first && !preamble_feature(now, FEATURE_GROUP_DESC).data;
+	bool features_first =
+		now->features_first && !preamble_feature(now, FEATURE_GROUP_DESC).data;
 	int status = features_first ? send_features(now, before, &record, to) : 0;
 
 	for (size_t i = known; i < now->event_count && !status; i++) {
@@ -102,7 +103,8 @@ int preamble_send(const struct preamble *now, const struct preamble *before, str
 	}
 	if (!status && !features_first)
 		status = send_features(now, before, &record, to);
-	if (!status && now->tracing.size &&
+	/* Counts need none, and `perf stat report` cannot read past it. */
+	if (!status && now->tracing.size && preamble_samples_tracepoints(now) &&
 	    (!before || new_tracepoint || before->tracing.size != now->tracing.size))
 		status = send_tracing(now, &record, to);
 	FOR_EACH_EVENT(event, now) {

@@ -1,0 +1,66 @@
+#!/usr/bin/env bats
+# Stated limits, and growth below them.
+
+load lib/common
+
+CHAIN='perf-annotate-names | perf-synth-clock --start @1 | perf-filter --comms "*" | perf-synth-round -I 1s | perf-cat -z'
+
+in_little_memory() {
+	(ulimit -v 262144 && exec timeout 10 "$@")
+}
+
+@test "input past a limit, or that claims too much, is refused quickly and in little memory" {
+	need_plain_build
+	while read -r what message; do
+		generate oversized what="$what" --file >in
+		assert_refused 1 "$message" in_little_memory perf-cat in
+	done <<-'CASES'
+		events more than 16384 events, which is the limit
+		ids more than 1048576 ids, which is the limit
+		tracing is over the limit
+		payload is over the limit
+		chain a SAMPLE is shorter than its fields say
+		threads a THREAD_MAP is shorter than its fields say
+		list CMDLINE is shorter than its fields say
+		window inside the compressed data
+	CASES
+	assert_refused 1 "more than 16384 events" in_little_memory perf-cat <(generate oversized what=events)
+}
+
+@test "many processes, threads, CPUs, events and maps" {
+	for crowd in processes=30000:30002 threads=10000:10002 "cpus=512 events=30:15360" events=300:600 maps=50000:50002; do
+		read -ra words <<<"${crowd%:*}"
+		generate crowd "${words[@]}" >in
+		timeout 20 bash -o pipefail -c "<in $CHAIN" >out
+		perf-dump --check out
+		assert_samples out "${crowd#*:}"
+		assert_equal "$(timeout 20 perf-dump -F dso out | grep -c unknown)" 0
+	done
+}
+
+@test "memory does not grow with the stream, nor with the processes that have ended" {
+	need_plain_build
+	flood 3000000 >long
+	for tool in perf-cat perf-annotate-names "perf-dump -F tid,time" "perf-dump --summary" "perf-filter --tid 100" \
+		"perf-synth-round -I 100" "perf-synth-clock --start @1"; do
+		read -ra words <<<"$tool"
+		(($(peak_kilobytes "${words[@]}" < <(cat long)) < 8000)) || fail "$tool took $(cat peak) kB"
+	done
+	(($(peak_kilobytes perf-fold long) < 24000))
+	generate crowd processes=60000 >crowd
+	(($(peak_kilobytes perf-filter -c job1 crowd) < 14000))
+}
+
+@test "without any FINISHED_ROUND, time order takes bounded memory and is still right" {
+	flood 4000000 --no-markers >in
+	perf-dump --sorted -F time in | cmp - <(seq 1000000000000 1000 1003999999000)
+	need_plain_build
+	(($(peak_kilobytes perf-filter -c app in) < 80000))
+	assert_refused 1 "set TMPDIR to another directory" env TMPDIR=/no/such perf-filter -c app in
+}
+
+@test "a stream over 4 GiB" {
+	run -0 bash -o pipefail -c "flood 540000 --frames 1000 | perf-cat | perf-filter --time +0.1s, | perf-dump --summary"
+	assert_line --regexp 'SAMPLE +440000 +3541120000'
+	assert_refused 1 "offset 434592" bash -c "{ flood 540000 --frames 1000; echo oops; } | perf-dump --check"
+}

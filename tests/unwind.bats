@@ -1,0 +1,121 @@
+#!/usr/bin/env bats
+
+load lib/common
+
+LEAN=(-O2 -fomit-frame-pointer)
+
+# unwinds_like_perf COMMAND...
+unwinds_like_perf() {
+	record in -e cpu-clock -F 4000 -m 2048 --call-graph dwarf "$@"
+	emit out perf-unwind in
+	read_with "${READERS[0]}" in script --no-inline --ns -F tid,time,ip,sym,dso >theirs
+	read_with "${READERS[0]}" out script --no-inline --ns -F tid,time,ip,sym,dso >ours
+	compare-stacks theirs ours
+	assert_equal "$(perf-dump -F stack_size out | sort -u)" 0
+}
+
+# address_in BINARY SYMBOL: where stack_copy maps it.
+address_in() {
+	echo $((0x400000 + 0x$(nm "$1" | awk -v name="$2" '$3 == name { print $1 }')))
+}
+
+# return_from BINARY FUNCTION: the address after its first call, given the tools' prefix.
+return_from() {
+	echo $((0x400000 + 0x$("${3}objdump" -d --disassemble="$2" "$1" | awk 'called { print $1; exit } /\t(bl|call)[ \t]/ { called = 1 }' | tr -d :)))
+}
+
+frames_of() {
+	generate stack_copy "$@" | perf-unwind | perf-dump -F callchain
+}
+
+@test "recursion, threads, callbacks, signal handlers, dlopen, the vdso and fork" {
+	need_recorder
+	workload deep deep.c "${LEAN[@]}"
+	unwinds_like_perf ./deep 1500
+	run -0 perf-fold out
+	assert_line --regexp '^deep;_start;.*main;work;.*on_signal;recurse.*;spin'
+	assert_line --regexp 'work;sort_numbers;.*compare'
+	assert_line --regexp 'work;.*clock_gettime.*;(\[vdso\]|__vdso_clock_gettime)'
+	(($(wc -c <in) > 25 * $(wc -c <out)))
+}
+
+@test "C++" {
+	need_recorder
+	workload shapes shapes.cc "${LEAN[@]}"
+	unwinds_like_perf ./shapes
+}
+
+@test "a stripped distribution binary, after an exec" {
+	need_recorder
+	seq 1000000 >numbers
+	unwinds_like_perf sh -c 'sort -R -o /dev/null -S 50M --parallel=1 --random-source=numbers numbers & sleep 0.5; kill $!'
+}
+
+@test "code with only .debug_frame, or only a frame pointer" {
+	need_recorder
+	for flags in "-g -fomit-frame-pointer" "-O0 -fno-omit-frame-pointer"; do
+		read -ra words <<<"$flags"
+		workload faults faults.c -fno-asynchronous-unwind-tables -fno-unwind-tables "${words[@]}"
+		record in -e page-faults:u -c 1 -m 2048 --call-graph dwarf ./faults 256 20000
+		run -0 perf-fold --count <(perf-unwind in)
+		assert_line --regexp '^faults;_start;.*;main;work;descend;descend;touch_pages 64$'
+	done
+}
+
+@test "a stack copy that ends early gives the frames that it holds" {
+	need_recorder
+	workload faults faults.c "${LEAN[@]}"
+	record in -e page-faults:u -c 1 -m 512 --call-graph dwarf,64 ./faults 2048
+	run -0 perf-fold <(perf-unwind in)
+	assert_line --regexp '^faults;descend;(descend;)*touch_pages '
+}
+
+@test "a sample whose binary is gone keeps its stack, for a later run" {
+	need_recorder
+	workload faults faults.c "${LEAN[@]}"
+	record in -e page-faults:u -c 8 -m 2048 --call-graph dwarf ./faults 1024 20000
+	perf-unwind in >expected
+	mkdir elsewhere
+	mv faults elsewhere/
+	emit partly perf-unwind in 2>said
+	kept=$(perf-dump -F stack_size partly | grep -vcx 0)
+	grep -x "perf-unwind: $kept samples keep their raw stack: cannot unwind through $PWD/faults" said
+	((kept >= 100 && kept < $(samples_in in)))
+	mv elsewhere/faults .
+	assert_same <(perf-dump --sorted -F time,ips expected) <(perf-unwind partly | perf-dump --sorted -F time,ips)
+}
+
+@test "arm64, with a leaf, signed return addresses, a PLT stub and a signal frame" {
+	need_command aarch64-linux-gnu-gcc
+	printf '%s\n' .text 'before_restorer: nop' 'restorer: mov x8, #139' 'svc #0' >restorer.s
+	aarch64-linux-gnu-gcc -O1 -shared -fPIC -nostdlib -mbranch-protection=pac-ret -o arm.so "$TESTS/workloads/frames.c" restorer.s
+	leaf=$(address_in arm.so innermost)
+	in_middle=$(return_from arm.so middle aarch64-linux-gnu-)
+	in_outermost=$(return_from arm.so outermost aarch64-linux-gnu-)
+	stub=$((0x400000 + 0x$(aarch64-linux-gnu-objdump -d arm.so | sed -n 's/ <innermost@plt>:$//p')))
+	frames="0,$((in_outermost | 0x2a << 48)),0,0,0,0"
+	sample=(binary="$PWD/arm.so" arch=aarch64)
+
+	assert_equal "$(frames_of "${sample[@]}" registers="pc:$leaf,lr:$in_middle,sp:0x7000" stack="$frames")" "innermost;middle;outermost"
+	assert_equal "$(frames_of "${sample[@]}" registers="pc:$stub,lr:$in_middle,sp:0x7000" stack="$frames")" "innermost@plt;middle;outermost"
+	# The interrupted x30, sp and pc lie 69 words into the signal frame.
+	context="$(printf '0,%.0s' {1..69})$in_middle,$((0x7000 + 72 * 8)),$leaf"
+	assert_equal "$(frames_of "${sample[@]}" registers="pc:$leaf,lr:$(address_in arm.so restorer),sp:0x7000" stack="$context,$frames")" \
+		"innermost;before_restorer;innermost;middle;outermost"
+}
+
+@test "loops and wild pointers end the chain" {
+	[[ $(uname -m) == x86_64 ]] || skip "the stacks here are for x86-64"
+	cc -O0 -shared -fPIC -nostdlib -fno-asynchronous-unwind-tables -o bare.so "$TESTS/workloads/frames.c"
+	back=$(return_from bare.so middle "")
+	sample=(binary="$PWD/bare.so")
+	assert_equal "$(frames_of "${sample[@]}" registers="pc:$back,sp:0x7000,fp:0x7000" stack="0x7000,$back")" "middle;middle"
+	assert_equal "$(frames_of "${sample[@]}" registers="pc:$back,sp:0x7000,fp:0xfffffffffffffff8" stack="1,2")" "middle"
+	assert_equal "$(frames_of "${sample[@]}" registers="pc:$back,sp:0x7000,fp:0x7000" stack="0x7010,0xdead0000")" "middle"
+	assert_equal "$(frames_of "${sample[@]}" registers="pc:$(address_in bare.so innermost),sp:0x7000,fp:0" stack="$back")" "innermost;middle"
+}
+
+@test "another architecture is refused by name, and so is a recording without stacks" {
+	assert_refused 1 "cannot unwind riscv64 stacks" perf-unwind <(generate stack_copy arch=riscv64)
+	assert_refused 1 "--call-graph dwarf" perf-unwind <(generate tasks)
+}
