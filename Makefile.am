@@ -40,7 +40,7 @@ libperfpipe_a_SOURCES = \
 	src/format/feature.c src/format/feature.h \
 	src/format/header.h \
 	src/format/layout.c src/format/layout.h \
-	src/format/reading.c src/format/reading.h \
+	src/format/reading.h \
 	src/format/record.h \
 	src/format/sample.c src/format/sample.h \
 	src/format/stat.c src/format/stat.h \
@@ -63,6 +63,7 @@ libperfpipe_a_SOURCES = \
 	src/machine/unwind/expression.c src/machine/unwind/expression.h \
 	src/machine/unwind/rules.c src/machine/unwind/rules.h \
 	src/machine/unwind/unwind.c src/machine/unwind/unwind.h \
+	src/query/batch.c src/query/batch.h \
 	src/query/column.c \
 	src/query/evaluate.c \
 	src/query/event_pattern.c src/query/event_pattern.h \
@@ -109,6 +110,7 @@ libperfpipe_a_SOURCES = \
 	src/rewrite/unwinder.c src/rewrite/unwinder.h \
 	src/stream/descriptors.c src/stream/descriptors.h \
 	src/stream/in/collect.c \
+	src/stream/in/echo.c src/stream/in/echo.h \
 	src/stream/in/file_header.c \
 	src/stream/in/inflate.c \
 	src/stream/in/internal.h \
@@ -141,6 +143,17 @@ libperfpipe_a_SOURCES = \
 	src/stream/tracepoints.c src/stream/tracepoints.h \
 	src/stream/translate.c src/stream/translate.h
 
+dist_man_MANS = \
+	man/perf-annotate-names.1 \
+	man/perf-cat.1 \
+	man/perf-dump.1 \
+	man/perf-filter.1 \
+	man/perf-fold.1 \
+	man/perf-synth-clock.1 \
+	man/perf-synth-round.1 \
+	man/perf-unwind.1 \
+	man/perfpipe.7
+
 # Built by tools/fuzz, with clang.
 EXTRA_PROGRAMS = fuzz-expression fuzz-features fuzz-merge fuzz-reader fuzz-unwind
 FUZZ_HARNESS = tests/fuzz/harness.c tests/fuzz/harness.h
@@ -154,3 +167,29 @@ fuzz_reader_SOURCES = tests/fuzz/reader.c $(FUZZ_HARNESS)
 fuzz_reader_LDFLAGS = -fsanitize=fuzzer
 fuzz_unwind_SOURCES = tests/fuzz/unwind.c $(FUZZ_HARNESS)
 fuzz_unwind_LDFLAGS = -fsanitize=fuzzer
+
+EXTRA_DIST = COPYING NEWS README src/README completion tests tools
+
+dist-hook:
+	find $(distdir)/tests -name __pycache__ -prune -exec rm -rf {} +
+	find $(distdir)/tests \( -name .deps -o -name .dirstamp -o -name '*.o' \) -prune -exec rm -rf {} +
+
+install-data-local:
+	$(MKDIR_P) "$(DESTDIR)$(completiondir)"
+	for tool in $(bin_PROGRAMS); do \
+		$(INSTALL_DATA) $(srcdir)/completion/perfpipe.bash "$(DESTDIR)$(completiondir)/$$tool" || exit; \
+	done
+
+uninstall-local:
+	for tool in $(bin_PROGRAMS); do rm -f "$(DESTDIR)$(completiondir)/$$tool"; done
+
+NEED_BATS = command -v bats >/dev/null || \
+	{ echo "the tests need the packages bats, bats-assert and bats-support" >&2; exit 1; }
+
+check-local: $(bin_PROGRAMS)
+	@$(NEED_BATS)
+	PATH="$(abs_builddir):$$PATH" bats $(srcdir)/tests
+
+installcheck-local:
+	@$(NEED_BATS)
+	PATH="$(bindir):$$PATH" MANPATH="$(mandir)" COMPLETIONS="$(completiondir)" bats $(srcdir)/tests/installed

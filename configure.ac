@@ -8,7 +8,6 @@ AM_SILENT_RULES([yes])
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
-AC_PROG_LN_S
 PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [AC_MSG_ERROR([pkg-config is missing; install the package pkg-config])])
 

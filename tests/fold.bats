@@ -63,3 +63,11 @@ folded_by_perf() {
 	run -0 --separate-stderr perf-fold <(generate deferred)
 	assert_line 'app;[app];[app];[app];[kernel.kallsyms] 15'
 }
+
+@test "the output renders as a flame graph" {
+	need_flamegraph
+	generate tasks | perf-fold --count 2>/dev/null | flamegraph.pl >flame.svg 2>complaints
+	grep -F '<title>all (300 samples, 100%)</title>' flame.svg
+	grep -F '<title>io thread (' flame.svg
+	[[ ! -s complaints ]]
+}

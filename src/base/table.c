@@ -22,16 +22,24 @@ static void *value_of(struct table_entry *entry)
 	return entry ? entry->value : NULL;
 }
 
+/* Two words at a time, in two chains that do not wait for each other. */
 uint64_t hash_bytes(struct bytes bytes)
 {
-	uint64_t hash = bytes.size;
+	uint64_t even = bytes.size;
+	uint64_t odd = 0;
 	size_t at = 0;
 
-	for (; at + 8 <= bytes.size; at += 8)
-		hash = hash_word(hash ^ load64(bytes.data + at));
+	for (; at + 16 <= bytes.size; at += 16) {
+		even = hash_word(even ^ load64(bytes.data + at));
+		odd = hash_word(odd + load64(bytes.data + at + 8));
+	}
+	if (at + 8 <= bytes.size) {
+		even = hash_word(even ^ load64(bytes.data + at));
+		at += 8;
+	}
 	for (; at < bytes.size; at++)
-		hash = hash * 257 + bytes.data[at];
-	return hash_word(hash);
+		odd = odd * 257 + bytes.data[at];
+	return hash_word(hash_word(odd) + even);
 }
 
 void *table_find(const struct table *table, struct bytes key)

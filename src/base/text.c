@@ -1,7 +1,7 @@
 #include "base/text.h"
 
 /* Eight decimal digits of a number below 10^8, one per byte, the first in the low byte. */
-static uint64_t eight_digits(uint64_t value)
+static inline uint64_t eight_digits(uint64_t value)
 {
 	uint64_t fours = value / 10000 | (value % 10000) << 32;
 	uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007fu;
@@ -22,7 +22,7 @@ static uint64_t eight_nibbles(uint32_t value)
 	return __builtin_bswap64(spread);
 }
 
-static uint8_t *put_digits(uint8_t *at, uint64_t digits, bool leading)
+static inline uint8_t *put_digits(uint8_t *at, uint64_t digits, bool leading)
 {
 	const uint64_t ones = 0x0101010101010101u;
 	uint64_t letters = ((digits + 6 * ones) >> 4) & ones;
@@ -36,6 +36,10 @@ uint8_t *put_decimal(uint8_t *at, uint64_t value)
 {
 	const uint64_t unit = 100000000;
 
+	if (value < 10) {
+		*at = (uint8_t)('0' + value);
+		return at + 1;
+	}
 	if (value >= unit * unit)
 		at = put_digits(at, eight_digits(value / unit / unit), true);
 	if (value >= unit)

@@ -158,6 +158,7 @@ static int run_tool(const struct tool *tool)
 	if (input_open(&run.input, shared.inputs, shared.input_count, run.reader) ||
 	    output_open(&run.output, shared.output))
 		return complain(STATUS_FAILED);
+	run.output.echoed = run.input.count == 1 ? &run.input.recordings->source : NULL;
 	run.writes_file =
 		shared.format ? shared.format == FORMAT_FILE : run.output.temporary != NULL;
 	signals_guard_file(run.output.temporary);

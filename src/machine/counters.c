@@ -62,6 +62,8 @@ static void forget_if_exited(struct counters *counters, uint32_t tid)
 	struct thread_counters *thread = table_find(&counters->threads, BYTES_OF(tid));
 
 	if (thread && tid != NO_PID && thread->exited) {
+		if (thread->by_id.entries)
+			memset(counters->recent, 0, sizeof(counters->recent));
 		release_thread(thread);
 		table_remove(&counters->threads, thread);
 	}
@@ -72,17 +74,32 @@ static struct thread_counters *thread_of(struct counters *counters, uint32_t tid
 	return table_obtain(&counters->threads, BYTES_OF(tid), sizeof(struct thread_counters));
 }
 
-static struct increase *advance(struct counters *counters, struct counter *counter,
-                                struct count reading)
+static struct counter *counter_of(struct counters *counters, struct counter_key key)
+{
+	size_t slot = (key.id + key.index + 16ull * key.tid) % RECENT_COUNTERS;
+
+	if (!counters->recent[slot].counter || counters->recent[slot].key.id != key.id ||
+	    counters->recent[slot].key.index != key.index ||
+	    counters->recent[slot].key.tid != key.tid) {
+		counters->recent[slot].key = key;
+		counters->recent[slot].counter =
+			table_obtain(&thread_of(counters, key.tid)->by_id, BYTES_OF(key),
+		                     sizeof(struct counter));
+	}
+	return counters->recent[slot].counter;
+}
+
+static inline struct increase *advance(struct counters *counters, struct counter *counter,
+                                       struct count reading)
 {
 	struct increase *increase;
 
 	if (counters->count == counters->capacity)
 		APPEND(counters->increases, counters->capacity);
 	increase = &counters->increases[counters->count++];
-	*increase = (struct increase){ .reading = reading,
-		                       .delta = count_minus(reading, counter->last),
-		                       .counter = counter };
+	increase->reading = reading;
+	increase->delta = count_minus(reading, counter->last);
+	increase->counter = counter;
 	counter->last = reading;
 	return increase;
 }
@@ -92,16 +109,14 @@ static void take_readings(struct counters *counters, const struct preamble *prea
                           uint32_t tid)
 {
 	uint64_t format = event->attr.read_format;
-	struct thread_counters *thread = thread_of(counters, tid);
 
 	for (size_t i = 0; i < readings_count(format, record + start); i++) {
 		struct reading_offsets at = reading_locate(format, i, start);
 		/* Without ids, the members are the events that follow the leader. */
 		size_t index = MIN(event->index + i, preamble->event_count - 1);
 		uint64_t id = at.id ? load64(record + at.id) : record_id(preamble, record);
-		const uint64_t key[] = { id, at.id ? 0 : index };
-		struct counter *counter =
-			table_obtain(&thread->by_id, BYTES_OF(key), sizeof(*counter));
+		struct counter *counter = counter_of(
+			counters, (struct counter_key){ id, at.id ? 0 : (uint32_t)index, tid });
 		struct increase *increase = advance(counters, counter, reading_load(record, at));
 
 		increase->id = id;

@@ -24,11 +24,23 @@ struct increase {
 	struct reading_offsets offsets; /* from the start of the record; not for STAT */
 };
 
+struct counter_key {
+	uint64_t id;
+	uint32_t index; /* tells apart the members of a group without ids */
+	uint32_t tid;
+};
+
+enum { RECENT_COUNTERS = 256 };
+
 /* Zeroed, it is ready. */
 struct counters {
 	struct table threads;
 	struct table stats;
 	struct exits exits;
+	struct {
+		struct counter_key key;
+		struct counter *counter;
+	} recent[RECENT_COUNTERS];
 
 	/* Of the latest record. */
 	struct increase *increases;

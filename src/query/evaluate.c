@@ -89,13 +89,8 @@ static void calculate(struct node *node, struct query_state *state, struct value
 
 static void evaluate(struct node *node, struct query_state *state, struct value *value)
 {
-	size_t offset;
-
 	if (node->operation == OP_CONSTANT) {
 		*value = node->constant;
-	} else if (node->operation == OP_FIELD && (offset = column_offset(&node->column, state))) {
-		value->type = VALUE_INTEGER;
-		value->integer = field_load(node->column.field, state->record + offset);
 	} else if (node->operation == OP_FIELD) {
 		column_get(&node->column, state, value);
 	} else if (node->operation < OP_EQUAL) {
@@ -111,6 +106,16 @@ static int compare_texts(struct bytes a, struct bytes b)
 	int order = a.size && b.size ? memcmp(a.data, b.data, MIN(a.size, b.size)) : 0;
 
 	return order ? order : COMPARE(a.size, b.size);
+}
+
+bool order_satisfies(enum operation comparison, int order)
+{
+	if (!order)
+		return comparison == OP_EQUAL || comparison == OP_AT_MOST ||
+		       comparison == OP_AT_LEAST;
+	if (order < 0)
+		return comparison >= OP_UNEQUAL && comparison <= OP_AT_MOST;
+	return comparison == OP_UNEQUAL || comparison >= OP_GREATER;
 }
 
 static bool compare(struct node *node, struct query_state *state)
@@ -129,12 +134,7 @@ static bool compare(struct node *node, struct query_state *state)
 		order = compare_texts(a.text, b.text);
 	else
 		return false;
-	if (!order)
-		return node->operation == OP_EQUAL || node->operation == OP_AT_MOST ||
-		       node->operation == OP_AT_LEAST;
-	if (order < 0)
-		return node->operation >= OP_UNEQUAL && node->operation <= OP_AT_MOST;
-	return node->operation == OP_UNEQUAL || node->operation >= OP_GREATER;
+	return order_satisfies(node->operation, order);
 }
 
 static bool has_item(struct node *node, struct query_state *state)
@@ -172,8 +172,6 @@ static bool is_member(struct node *node, struct query_state *state)
 
 bool expression_holds(struct node *node, struct query_state *state)
 {
-	size_t offset;
-
 	switch (node->operation) {
 	case OP_AND:
 		return expression_holds(node->left, state) && expression_holds(node->right, state);
@@ -183,14 +181,7 @@ bool expression_holds(struct node *node, struct query_state *state)
 		return !expression_holds(node->left, state);
 	case OP_IN:
 	case OP_NOT_IN:
-		offset = node->left->operation == OP_FIELD
-		                 ? column_offset(&node->left->column, state)
-		                 : 0;
-		if (!offset)
-			return is_member(node, state);
-		return set_has_number(&node->set, field_load(node->left->column.field,
-		                                             state->record + offset)) ==
-		       (node->operation == OP_IN);
+		return is_member(node, state);
 	case OP_HAS:
 		return has_item(node, state);
 	default:

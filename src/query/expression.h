@@ -40,6 +40,7 @@ struct node {
 	enum operation operation;
 	size_t position; /* in the source text */
 	size_t depth;
+	bool batched; /* see batch.h */
 	struct node *left;
 	struct node *right;
 	struct value constant; /* owns its text */
@@ -66,6 +67,9 @@ unsigned expression_needs(const struct node *node);
 
 /* After each query_describe(). */
 int expression_bind(struct node *node, const struct query_state *state);
+
+/* `order` is below, at or above zero, as from strcmp(). */
+bool order_satisfies(enum operation comparison, int order);
 
 /* A comparison with a field that the record lacks is false, whichever way it goes. */
 bool expression_holds(struct node *node, struct query_state *state);

@@ -277,9 +277,42 @@ static void get_raw(struct query_state *state, const struct column *column, stru
 		tracepoint_value(state, column->raw[state->event->index], value);
 }
 
+static void gather_plain(const struct field *field, const struct batch *batch,
+                         struct numbers *restrict numbers)
+{
+	size_t part = field->part;
+	size_t shift = 8 * (size_t)field->shift;
+	uint64_t mask = field->size == 4 ? UINT32_MAX : UINT64_MAX;
+	uint64_t sign = field->size == 4 ? BIT(31) : 0;
+
+	for (size_t i = 0; i < BATCH_MAX; i++) {
+		size_t offset = batch->events[i]->plan.offset[part];
+
+		numbers->values[i] = load64(batch->samples[i] + offset) >> shift & mask;
+		numbers->unsure[i] = !offset | !!(numbers->values[i] & sign);
+	}
+}
+
+static void gather_mode(const struct field *field, const struct batch *batch,
+                        struct numbers *restrict numbers)
+{
+	memset(numbers->unsure, 0, sizeof(numbers->unsure));
+	for (size_t i = 0; i < BATCH_MAX; i++)
+		numbers->values[i] = record_cpumode(batch->samples[i]) == field->variant;
+}
+
+static void gather_event(const struct field *field, const struct batch *batch,
+                         struct numbers *restrict numbers)
+{
+	(void)field;
+	memset(numbers->unsure, 0, sizeof(numbers->unsure));
+	for (size_t i = 0; i < BATCH_MAX; i++)
+		numbers->values[i] = batch->events[i]->index;
+}
+
 /* clang-format off */
 #define DUMPED FIELD_IN_FULL_DUMP
-#define PLAIN(which, at, width) .part = PART_##which, .shift = (at), .size = (width)
+#define PLAIN(which, at, width) .part = PART_##which, .shift = (at), .size = (width), .gather = gather_plain
 #define WORD(title, kind, which, how) \
 	{ title, get_plain, kind, DUMPED, .sample_bits = SAMPLE_##which, .option = (how), PLAIN(which, 0, 8) }
 #define READING(title, which) \
@@ -290,7 +323,7 @@ static void get_raw(struct query_state *state, const struct column *column, stru
 const struct field field_table[] = {
 	{ "type", get_type, VALUE_TEXT, .traits = 0 },
 	{ "event", get_event, VALUE_TEXT, .traits = DUMPED | FIELD_PER_COUNTER },
-	{ "event_index", get_event, VALUE_INTEGER, .traits = FIELD_PER_COUNTER },
+	{ "event_index", get_event, VALUE_INTEGER, FIELD_PER_COUNTER, .gather = gather_event },
 	{ "pid", get_plain, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_TID, PLAIN(TID, 0, 4) },
 	{ "tid", get_plain, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_TID, PLAIN(TID, 4, 4) },
 	{ "cpu", get_cpu, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_CPU, .option = "--sample-cpu", PLAIN(CPU, 0, 4) },
@@ -301,8 +334,8 @@ const struct field field_table[] = {
 	WORD("addr", VALUE_ADDRESS, ADDR, "-d"),
 	{ "id", get_id, VALUE_INTEGER, .traits = DUMPED },
 	WORD("stream_id", VALUE_INTEGER, STREAM_ID, NULL),
-	{ "kernel", get_mode, VALUE_INTEGER, DUMPED, .variant = CPUMODE_KERNEL },
-	{ "user", get_mode, VALUE_INTEGER, .variant = CPUMODE_USER },
+	{ "kernel", get_mode, VALUE_INTEGER, DUMPED, .variant = CPUMODE_KERNEL, .gather = gather_mode },
+	{ "user", get_mode, VALUE_INTEGER, .variant = CPUMODE_USER, .gather = gather_mode },
 	{ "size", get_size, VALUE_INTEGER, .traits = 0 },
 	{ "weight", get_weight, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, .option = "-W" },
 	WORD("data_src", VALUE_ADDRESS, DATA_SRC, "-d"),

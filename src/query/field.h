@@ -37,6 +37,20 @@ enum field_traits {
 	FIELD_IN_FULL_DUMP = 1 << 3,
 };
 
+enum { BATCH_MAX = 128 };
+
+struct batch {
+	size_t count;
+	const uint8_t *samples[BATCH_MAX];
+	const struct event *events[BATCH_MAX];
+};
+
+/* A field of each sample in a batch. Where it is absent or negative, it is unsure. */
+struct numbers {
+	uint64_t values[BATCH_MAX];
+	bool unsure[BATCH_MAX];
+};
+
 struct column;
 
 struct field {
@@ -54,6 +68,8 @@ struct field {
 	uint8_t shift;
 	uint8_t size;
 
+	void (*gather)(const struct field *field, const struct batch *batch,
+	               struct numbers *numbers);
 	unsigned variant; /* tells apart the fields that share `get` */
 
 	enum value_type item_type;
@@ -79,15 +95,6 @@ void column_free(struct column *column);
 /* After each query_describe(). Fails, saying how to record it, if no record can have it. */
 int column_bind(struct column *column, const struct query_state *state);
 
-static inline void column_get(const struct column *column, struct query_state *state,
-                              struct value *value)
-{
-	value->type = VALUE_ABSENT;
-	value->alias = NULL;
-	value->identity = 0;
-	column->field->get(state, column, value);
-}
-
 /* Where the sample in hand holds the column as a plain number, or 0. */
 static inline size_t column_offset(const struct column *column, const struct query_state *state)
 {
@@ -103,6 +110,20 @@ static inline size_t column_offset(const struct column *column, const struct que
 static inline __int128 field_load(const struct field *field, const uint8_t *at)
 {
 	return field->size == 4 ? (__int128)(int32_t)load32(at) : (__int128)load64(at);
+}
+
+static inline void column_get(const struct column *column, struct query_state *state,
+                              struct value *value)
+{
+	size_t offset = column_offset(column, state);
+
+	value->type = offset ? column->type : VALUE_ABSENT;
+	value->alias = NULL;
+	value->identity = 0;
+	if (offset)
+		value->integer = field_load(column->field, state->record + offset);
+	else
+		column->field->get(state, column, value);
 }
 
 enum value_type tracepoint_type(const struct tracepoint_field *field);

@@ -45,16 +45,20 @@ void print_name(struct printer *printer, const char *name)
 		[NOTATION_TEXT] = ' ', [NOTATION_JSON] = ',', [NOTATION_ROW] = ';'
 	};
 
-	if (printer->needs_separator)
-		buffer_add_char(printer->out, separators[printer->notation]);
+	size_t length = strlen(name);
+	uint8_t *at = buffer_room(printer->out, length + 4);
+	size_t quotes = printer->notation == NOTATION_JSON;
+
+	*at = (uint8_t)separators[printer->notation];
+	at += printer->needs_separator;
 	printer->needs_separator = true;
-	if (!*name)
-		return;
-	if (printer->notation == NOTATION_JSON)
-		text_add_json(printer->out, bytes_of_string(name));
-	else
-		text_add_escaped(printer->out, bytes_of_string(name), " =");
-	buffer_add_char(printer->out, printer->notation == NOTATION_JSON ? ':' : '=');
+	if (length) {
+		*at = '"';
+		at = mempcpy(at + quotes, name, length);
+		memcpy(at, quotes ? "\":" : "=", 2);
+		at += 1 + quotes;
+	}
+	printer->out->size = (size_t)(at - printer->out->data);
 }
 
 void print_open(struct printer *printer, char bracket)

@@ -21,7 +21,7 @@ void printer_forget(struct printer *printer);
 void print_line_start(struct printer *printer, const char *type);
 void print_line_end(struct printer *printer);
 
-/* Call before each value or bracket. An empty name is an item of a list. */
+/* Call before each value or bracket. A name needs no escapes; an empty one is an item of a list. */
 void print_name(struct printer *printer, const char *name);
 void print_open(struct printer *printer, char bracket);
 void print_close(struct printer *printer, char bracket);

@@ -11,6 +11,10 @@ struct record_list {
 	struct report report;
 	struct layout_visitor visitor;
 	struct printer printer;
+	/* The fields that this recording can have. */
+	struct columns plain;
+	struct columns with_readings;
+	struct columns per_counter;
 	size_t attrs_seen;
 	struct ipc_sums round;
 
@@ -103,21 +107,20 @@ static bool body_had(const struct record_list *list, const char *name)
 	return false;
 }
 
-/* Those that have all the `traits`, and a value. */
-static void print_fields(struct record_list *list, unsigned traits)
+static void print_fields(struct record_list *list, const struct columns *columns)
 {
-	for (const struct field *field = field_table; field->name; field++) {
-		struct column column = { .field = field, .type = field->type };
+	for (const struct column *column = columns->all; column < columns->all + columns->count;
+	     column++) {
 		struct value value;
 
-		if ((field->traits & traits) != traits || body_had(list, field->name))
+		if (body_had(list, column->name))
 			continue;
-		column_get(&column, &list->report.state, &value);
+		column_get(column, &list->report.state, &value);
 		if (value.type == VALUE_INTEGER) {
-			print_number(&list->printer, field->name, value.type, value.integer);
+			print_number(&list->printer, column->name, value.type, value.integer);
 		} else if (value.type) {
-			print_name(&list->printer, field->name);
-			print_column(&list->printer, &column, &list->report.state, &value);
+			print_name(&list->printer, column->name);
+			print_column(&list->printer, column, &list->report.state, &value);
 		}
 	}
 }
@@ -133,7 +136,7 @@ static void print_group(struct record_list *list)
 		state->reading = &state->counters.increases[i];
 		print_name(&list->printer, "");
 		print_open(&list->printer, '{');
-		print_fields(list, FIELD_IN_FULL_DUMP | FIELD_PER_COUNTER);
+		print_fields(list, &list->per_counter);
 		print_close(&list->printer, '}');
 	}
 	print_close(&list->printer, ']');
@@ -158,7 +161,7 @@ static void print_tracepoint(struct record_list *list)
 
 static int end_line(struct record_list *list)
 {
-	print_fields(list, FIELD_IN_FULL_DUMP);
+	print_fields(list, list->report.state.reading ? &list->with_readings : &list->plain);
 	if (list->report.state.counters.count > 1)
 		print_group(list);
 	if (record_type(list->report.state.record) == RECORD_SAMPLE)
@@ -256,10 +259,32 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	return end_line(list);
 }
 
+static void choose_fields(struct record_list *list, const struct preamble *preamble)
+{
+	uint64_t sample_bits = 0;
+
+	FOR_EACH_EVENT(event, preamble)
+		sample_bits |= event->attr.sample_type;
+	list->plain.count = list->with_readings.count = list->per_counter.count = 0;
+	for (const struct field *field = field_table; field->name; field++) {
+		struct column column = { field, (char *)field->name, field->type, NULL };
+
+		if (!(field->traits & FIELD_IN_FULL_DUMP))
+			continue;
+		*APPEND(list->with_readings.all, list->with_readings.count) = column;
+		if (field->traits & FIELD_PER_COUNTER)
+			*APPEND(list->per_counter.all, list->per_counter.count) = column;
+		if (!(field->needs & NEEDS_COUNTERS) &&
+		    (!field->sample_bits || field->sample_bits & sample_bits))
+			*APPEND(list->plain.all, list->plain.count) = column;
+	}
+}
+
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct record_list *list = (struct record_list *)stage;
 
+	choose_fields(list, stage->in);
 	printer_forget(&list->printer);
 	return query_describe(&list->report.state, stage->in)
 	               ? -1
@@ -272,6 +297,9 @@ static void release(struct stage *stage)
 
 	query_state_free(&list->report.state);
 	printer_free(&list->printer);
+	free(list->plain.all);
+	free(list->with_readings.all);
+	free(list->per_counter.all);
 }
 
 struct stage *record_list_new(enum notation notation, struct output *output)

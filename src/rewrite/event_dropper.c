@@ -34,14 +34,19 @@ static int describe(struct stage *stage, const struct preamble *before)
 	return stage_publish(stage, out);
 }
 
-static bool is_of_kept_event(struct stage *stage, const uint8_t *sample)
-{
-	return !((struct event_dropper *)stage)->dropped[sample_event(stage->in, sample)->index];
-}
-
 static int take_samples(struct stage *stage, struct bytes samples)
 {
-	return stage_send_samples_if(stage, samples, is_of_kept_event);
+	const bool *dropped = ((struct event_dropper *)stage)->dropped;
+	bool any = false;
+
+	FOR_EACH_RECORD(sample, samples)
+		any |= dropped[sample_event(stage->in, sample)->index];
+	if (!any)
+		return stage_samples(stage->next, samples);
+	FOR_EACH_RECORD(sample, samples)
+		if (!dropped[sample_event(stage->in, sample)->index])
+			buffer_add(&stage->scratch, record_bytes(sample));
+	return stage_send_made_samples(stage);
 }
 
 static int take_record(struct stage *stage, const uint8_t *record)

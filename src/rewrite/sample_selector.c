@@ -1,5 +1,6 @@
 /* Keeps the samples that meet a condition, or one in N of those, with their weights right. */
 #include "base/memory.h"
+#include "query/batch.h"
 #include "rewrite/filter.h"
 #include "rewrite/undefer.h"
 
@@ -65,6 +66,8 @@ static int describe(struct stage *stage, const struct preamble *before)
 	    (request->event_set && choose_events(request, stage->in)) ||
 	    expression_bind(request->condition, &selector->state))
 		return -1;
+	if (request->condition)
+		batch_plan(request->condition);
 	for (size_t count = before ? before->event_count : 0; count < stage->in->event_count;)
 		APPEND(selector->seen, count);
 	out = preamble_copy(stage->in);
@@ -180,15 +183,32 @@ static int rewrite_samples(struct sample_selector *selector, struct bytes sample
 	return stage_send_made_samples(&selector->stage);
 }
 
-static bool keeps_sample(struct stage *stage, const uint8_t *sample)
+/* Adjacent kept samples go on together, from where they lie. */
+static int select_samples(struct sample_selector *selector, struct bytes samples)
 {
-	struct sample_selector *selector = (struct sample_selector *)stage;
-	bool kept;
+	const uint8_t *start = samples.data;
+	bool keeping = false;
+	bool holds[BATCH_MAX];
+	struct batch batch;
 
-	query_take_sample(&selector->state, sample);
-	kept = holds(selector);
-	selector->any_kept |= kept;
-	return kept;
+	while (samples.size) {
+		batch_fill(&batch, selector->stage.in, &samples);
+		batch_test(selector->request->condition, &selector->state, &batch, holds);
+		for (size_t i = 0; i < batch.count; i++) {
+			if (holds[i] == keeping)
+				continue;
+			if (keeping &&
+			    stage_samples(selector->stage.next,
+			                  bytes_at(start, (size_t)(batch.samples[i] - start))))
+				return -1;
+			start = batch.samples[i];
+			keeping = holds[i];
+			selector->any_kept = true;
+		}
+	}
+	return keeping ? stage_samples(selector->stage.next,
+	                               bytes_at(start, (size_t)(samples.data - start)))
+	               : 0;
 }
 
 static int take_samples(struct stage *stage, struct bytes samples)
@@ -199,7 +219,7 @@ static int take_samples(struct stage *stage, struct bytes samples)
 	if (selector->every > 1 || selector->state.needs & NEEDS_COUNTERS ||
 	    selector->tracks_cookies)
 		return rewrite_samples(selector, samples);
-	return stage_send_samples_if(stage, samples, keeps_sample);
+	return select_samples(selector, samples);
 }
 
 static int take_record(struct stage *stage, const uint8_t *record)

@@ -47,7 +47,9 @@ int input_open(struct input *input, char *const *paths, size_t count, struct rea
 			return -1;
 		source->wait = wait_for;
 		source->wait_context = input;
-		if (!source->regular && count <= LARGE_PIPES_MAX)
+		if (count > LARGE_PIPES_MAX)
+			source->block_size = SOURCE_SMALL_BLOCK_SIZE;
+		else if (!source->regular)
 			fcntl(source->fd, F_SETPIPE_SZ, MIB);
 	}
 	return 0;

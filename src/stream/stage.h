@@ -73,23 +73,6 @@ int stage_send_scratch(struct stage *stage);
 /* The same, where it holds samples alone. */
 int stage_send_made_samples(struct stage *stage);
 
-/* Sends on the samples that `keeps`, adjacent ones together. */
-static inline int stage_send_samples_if(struct stage *stage, struct bytes samples,
-                                        bool (*keeps)(struct stage *, const uint8_t *))
-{
-	const uint8_t *start = samples.data;
-
-	FOR_EACH_RECORD(sample, samples) {
-		if (keeps(stage, sample))
-			continue;
-		if (sample > start &&
-		    stage_samples(stage->next, bytes_at(start, (size_t)(sample - start))))
-			return -1;
-		start = sample + record_size(sample);
-	}
-	return stage_samples(stage->next, bytes_from(samples, (size_t)(start - samples.data)));
-}
-
 /* For a stage that cannot take on an event once records have passed. Gives -1. */
 int fail_for_late_event(void);
 

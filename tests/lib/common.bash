@@ -5,7 +5,7 @@ bats_require_minimum_version 1.5.0
 bats_load_library bats-support
 bats_load_library bats-assert
 
-TESTS=$(cd "$BATS_TEST_DIRNAME" && pwd)
+TESTS=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 SOURCE=$(dirname "$TESTS")
 PATH=$TESTS/lib:$PATH
 export TESTS SOURCE PYTHONDONTWRITEBYTECODE=1 LC_ALL=C TZ=UTC PERF_PAGER=cat
@@ -135,4 +135,10 @@ wait_until() {
 		sleep 0.02
 	done
 	fail "this never came true: $*"
+}
+
+# Debian has flamegraph.pl in libdevel-nytprof-perl.
+need_flamegraph() {
+	PATH=$PATH:/usr/share/perl5/Devel/NYTProf
+	need_command flamegraph.pl
 }

@@ -32,6 +32,7 @@ static int open_part(struct recording *recording, const char *name)
 	struct source *source = &APPEND(recording->parts, recording->part_count)->source;
 	int status = source_open(source, path);
 
+	source->block_size = SOURCE_SMALL_BLOCK_SIZE;
 	if (!status && !source->regular)
 		status = fail("%s: not a regular file", path);
 	free(path);

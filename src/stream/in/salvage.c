@@ -8,7 +8,6 @@
 
 enum {
 	RUN_TO_RESUME = 3,
-	RECORDS_PER_STEP = 2048,
 	GAPS_TO_TELL = 10,
 	EVIDENCE_MAX = MIB,
 	SHORT_TEXT = 8, /* fewer printable bytes than this occur in any record, by chance */
@@ -231,6 +230,24 @@ static bool records_follow(struct reader *reader)
 	return found;
 }
 
+/* A sound sample that another follows needs no closer look. */
+static int take_sound_samples(struct reader *reader)
+{
+	struct source *source = reader->source;
+	struct bytes sound = source->window;
+	const char *problem;
+	size_t size = 0;
+
+	sound.size = reader->draft || reader->big_endian || !sound.size
+	                     ? 0
+	                     : vet_samples(reader->published, sound);
+	FOR_EACH_RECORD(sample, sound)
+		size = (size_t)(sample - sound.data);
+	sound.size = size;
+	source_consume(source, size);
+	return reader_take_records(reader, &sound, &problem);
+}
+
 /* Gives 1, or 0 at the end. */
 static int salvage_record(struct reader *reader)
 {
@@ -261,10 +278,11 @@ static int salvage_record(struct reader *reader)
 
 int salvage_step(struct reader *reader)
 {
+	uint64_t until = reader->source->offset + reader->source->block_size;
 	int status = 1;
 
-	for (int i = 0; i < RECORDS_PER_STEP && status > 0 && !reader->ended; i++)
-		status = salvage_record(reader);
+	while (status > 0 && !reader->ended && reader->source->offset < until)
+		status = take_sound_samples(reader) ? -1 : salvage_record(reader);
 	return status;
 }
 

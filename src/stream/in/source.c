@@ -1,17 +1,13 @@
 #include "stream/in/source.h"
 
 #include "base/memory.h"
+#include "stream/in/echo.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-	BLOCK_SIZE = 128 * KIB, /* small enough to stay in the cache between read and write */
-	CAPACITY = SOURCE_WINDOW_MAX + BLOCK_SIZE,
-};
 
 static int fail_reading(const struct source *source)
 {
@@ -27,6 +23,7 @@ int source_open(struct source *source, const char *path)
 		.name = copy_string(standard ? "stdin" : path),
 		.fd = standard ? STDIN_FILENO : open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC),
 		.limit = UINT64_MAX,
+		.block_size = SOURCE_BLOCK_SIZE,
 	};
 	if (source->fd < 0 || fstat(source->fd, &status))
 		return fail_reading(source);
@@ -44,6 +41,7 @@ void source_close(struct source *source)
 {
 	if (source->name && source->fd > STDIN_FILENO)
 		close(source->fd);
+	echo_close(source);
 	scratch_free(&source->backlog);
 	free(source->memory);
 	free(source->name);
@@ -83,7 +81,7 @@ static int start_backlog(struct source *source)
 
 int source_absorb(struct source *source)
 {
-	uint8_t block[BLOCK_SIZE];
+	uint8_t block[SOURCE_SMALL_BLOCK_SIZE];
 	ssize_t got = read_pipe(source, block, sizeof(block));
 
 	if (got <= 0)
@@ -124,7 +122,9 @@ static ssize_t read_next(struct source *source, uint8_t *to, size_t size, uint64
 	if (!source->keep_backlog)
 		scratch_free(&source->backlog);
 	while (!got && !source->pipe_ended)
-		got = wait_for_pipe(source) ? -1 : read_pipe(source, to, size);
+		got = wait_for_pipe(source)
+		              ? -1
+		              : read_pipe(source, to, echo_prepare(source, offset, size));
 	return got;
 }
 
@@ -137,11 +137,12 @@ int source_fill(struct source *source)
 	if (next >= source->limit)
 		return 0;
 	if (!source->memory)
-		source->memory = alloc_resize(NULL, CAPACITY, 1);
+		source->memory = alloc_resize(NULL, SOURCE_WINDOW_MAX + source->block_size, 1);
 	if (kept && source->window.data != source->memory)
 		memmove(source->memory, source->window.data, kept);
 	source->window.data = source->memory;
-	got = read_next(source, source->memory + kept, MIN(BLOCK_SIZE, source->limit - next), next);
+	got = read_next(source, source->memory + kept,
+	                MIN(source->block_size, source->limit - next), next);
 	if (got <= 0)
 		return (int)got;
 	source->window.size += (size_t)got;

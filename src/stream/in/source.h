@@ -3,7 +3,21 @@
 
 #include "base/file.h"
 
-enum { SOURCE_WINDOW_MAX = 256 * 1024 };
+enum {
+	SOURCE_WINDOW_MAX = 256 * 1024,
+	SOURCE_BLOCK_SIZE = 256 * 1024,      /* small enough to stay in the cache */
+	SOURCE_SMALL_BLOCK_SIZE = 64 * 1024, /* for each of many sources */
+};
+
+/* See echo.h. The pipe holds the input's bytes from `start` to `end`. */
+struct echo {
+	bool was_wanted;
+	bool is_open;
+	int pipe[2];
+	int drain;
+	uint64_t start;
+	uint64_t end;
+};
 
 struct source {
 	char *name;
@@ -12,6 +26,7 @@ struct source {
 	uint64_t file_start; /* where a regular file's descriptor stood */
 	uint64_t file_size;  /* from there */
 
+	size_t block_size;
 	uint8_t *memory;
 	struct bytes window; /* read, and not yet consumed */
 	uint64_t offset;     /* of the window */
@@ -22,6 +37,7 @@ struct source {
 	uint64_t backlog_offset;
 	bool keep_backlog;
 	bool pipe_ended;
+	struct echo echo;
 
 	/* Called when a pipe is empty. It returns when there may be more. */
 	int (*wait)(void *context, struct source *source);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "stream/in/echo.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -49,6 +50,7 @@ int output_open(struct output *output, const char *path)
 	if (output->fd < 0)
 		return fail_writing(output);
 	fcntl(output->fd, F_SETPIPE_SZ, MIB);
+	output->is_pipe = !fstat(output->fd, &status) && S_ISFIFO(status.st_mode);
 	return 0;
 }
 
@@ -76,7 +78,10 @@ int output_write(struct output *output, struct bytes bytes)
 	}
 	if (output_flush(output))
 		return -1;
-	return write_fully(output->fd, bytes) ? fail_writing(output) : 0;
+	if (output->is_pipe && output->echoed ? echo_write(output->echoed, bytes, output->fd)
+	                                      : write_fully(output->fd, bytes))
+		return fail_writing(output);
+	return 0;
 }
 
 int output_commit(struct output *output)

@@ -11,6 +11,8 @@ struct output {
 	struct buffer pending;
 	uint64_t size; /* with what is pending */
 	bool reader_left;
+	bool is_pipe;
+	struct source *echoed; /* the sole input, if its bytes may go out without a copy */
 };
 
 /* NULL or "-" is standard output. A device or FIFO is written to; anything else is replaced. */

@@ -1,0 +1,17 @@
+/*
+ * Tests a condition on many samples at once, so that walking its tree costs next to nothing.
+ * This path knows only unsigned 64-bit numbers; what needs more is left to expression_holds().
+ */
+#pragma once
+
+#include "query/expression.h"
+
+/* Takes samples from the front of `*samples`. */
+void batch_fill(struct batch *batch, const struct preamble *preamble, struct bytes *samples);
+
+/* Call after expression_bind(). */
+void batch_plan(struct node *node);
+
+/* For samples without counter readings. */
+void batch_test(struct node *node, struct query_state *state, const struct batch *batch,
+                bool *holds);
