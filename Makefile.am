@@ -112,6 +112,7 @@ libperfpipe_a_SOURCES = \
 	src/stream/in/collect.c \
 	src/stream/in/echo.c src/stream/in/echo.h \
 	src/stream/in/file_header.c \
+	src/stream/in/header.c \
 	src/stream/in/inflate.c \
 	src/stream/in/internal.h \
 	src/stream/in/reader.c src/stream/in/reader.h \

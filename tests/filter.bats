@@ -121,7 +121,6 @@ period_total() {
 	emit kept perf-filter -e instructions --tid 101 in
 	emit rest perf-filter -e instructions --tid 101 --invert in
 	for reader in "${READERS[@]}"; do
-		READERS[0]=$reader
 		assert_same <(script in --ns -F tid,time,period,event | grep '^101 .*instructions') <(script kept --ns -F tid,time,period,event)
 		assert_same <(script in --ns -F tid,time,period,event | grep -v '^101 .*instructions') <(script rest --ns -F tid,time,period,event)
 	done

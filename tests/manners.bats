@@ -7,7 +7,7 @@ load lib/common
 WRITERS=(perf-cat perf-annotate-names "perf-filter --every 1" perf-synth-round "perf-synth-clock --this-boot" perf-unwind)
 
 stream() {
-	generate tasks parts="ip tid time id cpu period callchain regs stack" size=128 "$@"
+	generate tasks parts="ip tid time id cpu period callchain regs stack"
 }
 
 @test "--help has an example, --version a version, and a bad option is status 2" {

@@ -10,7 +10,7 @@ what_samples_are() {
 
 @test "the halves of a recording give back the original" {
 	generate tasks samples=2000 cpus=4 events=cpu-clock,page-faults >in
-	for option in --comms=gc --cpu=1 --event=page-faults --time=+0.5s,; do
+	for option in --comms=gc --cpu=1 --event=page-faults '--time=+0.5s,'; do
 		perf-filter "$option" in >one
 		perf-filter "$option" --invert in -z -o two
 		emit out perf-cat one two
@@ -43,7 +43,6 @@ what_samples_are() {
 	emit pipe perf-cat one two three
 	perf-cat three two one -o file
 	for reader in "${READERS[@]}"; do
-		READERS[0]=$reader
 		for recording in pipe file; do
 			assert_same <(for part in one two three; do report_totals "$part"; done |
 				awk '{ sums[$1] += $2 } END { for (event in sums) print event, sums[event] }' | sort) <(report_totals "$recording")
@@ -96,7 +95,6 @@ what_samples_are() {
 	assert_equal "$(perf-dump --kallsyms symbols -F sym,callchain out | grep -c $'schedule\tschedule')" 2
 	need_perf
 	for reader in "${READERS[@]}"; do
-		READERS[0]=$reader
 		assert_same <(for part in a b; do script "$part" --kallsyms symbols -G -F ip,sym,dso; done | cut -d' ' -f2- | sort) \
 			<(script out --kallsyms symbols -G -F ip,sym,dso | cut -d' ' -f2- | sort)
 	done

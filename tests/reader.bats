@@ -152,6 +152,18 @@ for byte in open("in", "rb").read():
 	emit out perf-cat <(generate tracepoint with_format=0)
 }
 
+@test "events that are described after their records, as with --overwrite" {
+	need_recorder
+	workload faults faults.c
+	for mode in --overwrite "--tail-synthesize -z"; do
+		read -ra words <<<"$mode"
+		record in "${words[@]}" -e page-faults:u -c 1 -m 512 ./faults 1280
+		assert_refused 1 "described after their records" perf-dump --check in
+		emit out perf-cat <(cat in)
+		assert_equal "$(script out -F ip,sym | grep -c touch_pages)" 1280
+	done
+}
+
 @test "a --threads directory comes out whole and in time order" {
 	need_recorder
 	workload faults faults.c

@@ -19,7 +19,7 @@ load lib/common
 	for reader in "${READERS[@]}"; do
 		for recording in pipe file; do
 			assert_equal "$(read_with "$reader" "$recording" script | grep -c 'unknown:tracepoint_300')" 10
-			assert_regex "$(report_totals "$recording" "$reader")" 'tracepoint_300 10'
+			assert_regex "$(report_totals "$recording")" 'tracepoint_300 10'
 		done
 	done
 }
@@ -45,6 +45,13 @@ load lib/common
 
 @test "text between records, or inside one, costs no sample and invents none" {
 	properties text
+}
+
+@test "text before the header is skipped" {
+	generate tasks >whole
+	{ echo "WARNING: Kernel address maps are restricted" && cat whole; } >in
+	assert_refused 1 'offset 0: text inside the stream ("WARNING' perf-cat in
+	perf-cat --salvage <(cat in) | cmp - whole
 }
 
 @test "a corrupt stretch costs only the records in it" {

@@ -9,7 +9,8 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-enum { KIB = 1024, MIB = 1024 * 1024 };
+#define KIB ((size_t)1024)
+#define MIB (KIB * KIB)
 
 void *alloc_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *alloc_resize(void *old, size_t count, size_t size) __attribute__((returns_nonnull));

@@ -68,7 +68,7 @@ static void add_modifiers(struct buffer *name, uint64_t flags)
 	bool without_guest = flags & ATTR_EXCLUDE_GUEST;
 	size_t bare = name->size;
 
-	if (name->data[bare - 1] != '/')
+	if (buffer_string(name)[bare - 1] != '/')
 		buffer_add_char(name, ':');
 	if (restricted) {
 		add_if_counted(name, flags, ATTR_EXCLUDE_KERNEL, 'k');

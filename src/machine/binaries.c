@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <fnmatch.h>
+
 static const char *intern(struct binaries *binaries, const char *text)
 {
 	return table_intern(&binaries->names, bytes_of_string(text));
@@ -81,7 +83,7 @@ static enum binary_kind kind_of(const struct mapping *mapping)
 {
 	if (mapping->in_kernel)
 		return BINARY_MODULE;
-	if (starts_with(mapping->path, GENERATED_CODE_PREFIX) && strstr(mapping->path, ".map"))
+	if (!fnmatch(GENERATED_CODE_PREFIX "*.map", mapping->path, FNM_PATHNAME))
 		return BINARY_GENERATED;
 	if (!strcmp(mapping->path, "[vdso]"))
 		return BINARY_VDSO;

@@ -26,8 +26,9 @@ struct symbols {
 struct symbol *symbols_add(struct symbols *symbols, uint64_t start, uint64_t size, const char *name,
                            enum binding binding);
 
-/* 0 if there is none. Ask before symbols_settle(), which drops aliases. */
+/* 0 if there is none. */
 uint64_t symbols_address_of(const struct symbols *symbols, const char *name);
+/* Call once all are added, before symbols_find(). */
 void symbols_settle(struct symbols *symbols);
 struct symbol *symbols_find(const struct symbols *symbols, uint64_t address);
 const char *symbol_name(struct symbol *symbol);

@@ -139,8 +139,10 @@ static void get_part_length(struct query_state *state, const struct column *colu
 
 static void get_ips_item(struct query_state *state, size_t index, struct value *value)
 {
-	set_integer(value, VALUE_ADDRESS,
-	            load64(callchain_words(part_of(state, PART_CALLCHAIN)).data + 8 * index));
+	struct cursor words = { .rest = bytes_from(callchain_words(part_of(state, PART_CALLCHAIN)),
+		                                   8 * index) };
+
+	set_integer(value, VALUE_ADDRESS, cursor_u64(&words));
 }
 
 static void get_reading(struct query_state *state, const struct column *column, struct value *value)
@@ -260,8 +262,11 @@ void tracepoint_value(const struct query_state *state, const struct tracepoint_f
 	struct cursor cursor = { .rest = bytes, .big_endian = state->tracepoints.big_endian };
 	uint64_t number;
 
-	*value = (struct value){ .type = bytes.data ? tracepoint_type(field) : VALUE_ABSENT };
-	if (!is_integer_type(value->type)) {
+	*value = (struct value){ .type = VALUE_ABSENT };
+	if (!bytes.data)
+		return;
+	value->type = tracepoint_type(field);
+	if (!is_integer_type(value->type) || !bytes.size) {
 		value->text = value->type == VALUE_TEXT ? bytes_before_nul(bytes) : bytes;
 		return;
 	}

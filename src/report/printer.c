@@ -55,8 +55,9 @@ void print_name(struct printer *printer, const char *name)
 	if (length) {
 		*at = '"';
 		at = mempcpy(at + quotes, name, length);
-		memcpy(at, quotes ? "\":" : "=", 2);
-		at += 1 + quotes;
+		*at = '"';
+		at += quotes;
+		*at++ = quotes ? ':' : '=';
 	}
 	printer->out->size = (size_t)(at - printer->out->data);
 }

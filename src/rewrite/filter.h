@@ -20,13 +20,14 @@ struct stripping {
 	int64_t max_stack; /* 0 for no limit */
 };
 
-int stripping_add(void *stripping, char *name);
+/* `context` is the struct stripping. */
+int stripping_add(void *context, char *name);
 struct stage *stripper_new(struct stripping stripping, struct stage *next);
 
 struct record_types {
 	bool has[RECORD_TYPE_LIMIT];
 };
 
-/* Refuses the types that no recording can do without. */
-int record_types_add(void *types, char *name);
+/* `context` is the struct record_types. Refuses the types that no recording can do without. */
+int record_types_add(void *context, char *name);
 struct stage *record_dropper_new(const struct record_types *types, struct stage *next);

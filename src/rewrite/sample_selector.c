@@ -98,7 +98,7 @@ static bool survives_thinning(struct sample_selector *selector)
 	uint64_t event = selector->state.event->index;
 	uint64_t number = selector->seen[event]++;
 
-	return every == 1 ||
+	return every <= 1 ||
 	       number % every ==
 	               hash_word(hash_word(number / every + (event << 48) + every)) % every;
 }

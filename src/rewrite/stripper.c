@@ -79,8 +79,6 @@ static int describe(struct stage *stage, const struct preamble *before)
 	struct preamble *out;
 
 	(void)before;
-	if (stripping.max_stack && !preamble_samples(stage->in, SAMPLE_CALLCHAIN))
-		return fail("--max-stack: the samples in this recording have no call chains");
 	if (stripping.sample_bits & SAMPLE_CPU &&
 	    preamble_startup_record(stage->in, RECORD_AUXTRACE_INFO))
 		return fail("a hardware trace cannot be decoded without the records' CPUs");

@@ -6,7 +6,7 @@
 struct stage *order_new(enum sort_depth depth, struct stage *next);
 
 /* For one made in mid-stream, when the stages after it know the preamble already. */
-void order_join(struct stage *order, const struct preamble *preamble);
+void order_join(struct stage *stage, const struct preamble *preamble);
 
 /* Holds back records from this time on, even at the end, until it is raised. It starts at
  * UINT64_MAX. */
@@ -16,7 +16,7 @@ void order_hold_from(struct stage *order, uint64_t time);
 uint64_t order_progress(const struct stage *order);
 
 /* Makes perf act on everything sent so far, before the next record. */
-int order_drain_reader(struct stage *order);
+int order_drain_reader(struct stage *stage);
 
 /*
  * Several inputs, laid out by one preamble, that become one. Describe and finish the order
@@ -26,4 +26,4 @@ struct stage *order_new_with_lanes(size_t count, struct stage *next);
 struct stage *order_lane(struct stage *order, size_t index);
 
 /* The lane that the others wait for. False when all have ended. */
-bool order_slowest_lane(const struct stage *order, size_t *index);
+bool order_slowest_lane(const struct stage *stage, size_t *index);

@@ -6,10 +6,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-void require(bool holds, const char *what)
+void requirement_failed(const char *what)
 {
-	if (holds)
-		return;
 	fprintf(stderr, "not so: %s (last error: %s)\n", what, error_message());
 	abort();
 }

@@ -5,11 +5,11 @@
 #include "stream/input.h"
 #include "stream/out/output.h"
 
-#define REQUIRE(condition) require(condition, #condition)
+#define REQUIRE(condition) ((condition) ? (void)0 : requirement_failed(#condition))
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-void require(bool holds, const char *what);
+_Noreturn void requirement_failed(const char *what);
 
 struct memory_file {
 	int fd;

@@ -13,9 +13,6 @@ export TOOLS="perf-annotate-names perf-cat perf-dump perf-filter perf-fold perf-
 # The columns of `generate tasks --expect`.
 export TASK_FIELDS=time,event,pid,tid,cpu,period,comm,dso
 
-# bats sets these in `run`.
-output='' stderr='' status=0
-
 # perf keeps a cache and a configuration in HOME.
 setup() {
 	set -o pipefail
@@ -72,14 +69,14 @@ read_with() {
 	fi
 }
 
-# script RECORDING ARGUMENT...: perf script of the first reader, without its padding.
+# script RECORDING ARGUMENT...: perf script without its padding, by $reader or else the first.
 script() {
-	read_with "${READERS[0]}" "$1" script "${@:2}" 2>/dev/null | awk '{ $1 = $1; print }'
+	read_with "${reader:-${READERS[0]}}" "$1" script "${@:2}" 2>/dev/null | awk '{ $1 = $1; print }'
 }
 
 # Prints "EVENT TOTAL" for each event that has samples, as perf report adds them up.
 report_totals() {
-	read_with "${2:-${READERS[0]}}" "$1" report --stdio --no-group --no-children -g none -s comm --itrace=e 2>/dev/null |
+	read_with "${reader:-${READERS[0]}}" "$1" report --stdio --no-group --no-children -g none -s comm --itrace=e 2>/dev/null |
 		sed -n "s/^# Samples: .* of events\{0,1\} '\(.*\)'/\1/p; s/^# Event count (approx.): //p" |
 		paste -d' ' - - | awk '$NF' | sort
 }

@@ -225,7 +225,8 @@ class Recording:
         """Stored zstd blocks of an awkward size, so that records straddle them."""
         for start in range(0, len(data), 1001):
             block = data[start:start + 1001]
-            chunk = b"\x28\xb5\x2f\xfd\x00\x48" * (first and not start) + (len(block) << 3).to_bytes(3, "little") + block
+            frame_header = b"\x28\xb5\x2f\xfd\x00\x48" * (first and not start)
+            chunk = frame_header + (len(block) << 3).to_bytes(3, "little") + block
             if version == 1:
                 yield self.record(COMPRESSED, chunk)
             else:

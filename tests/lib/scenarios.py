@@ -89,7 +89,8 @@ def tasks(rec, seed=1, samples=300, events="cpu-clock", parts="ip tid time id cp
             rec.sample(event, pid=owner, tid=tid, misc=r.KERNEL if in_kernel else r.USER, ip=ip, period=weight,
                        callchain=chain, addr=rng.getrandbits(64), weight=rng.randrange(100), raw=rng.randbytes(12),
                        branches=[(user, user + 4)] * rng.randrange(3), aux=rng.randbytes(8 * rng.randrange(3)),
-                       regs=[user] * 20, stack=rng.randbytes(8 * rng.randrange(20)), data_src=rng.getrandbits(32), **where)
+                       regs=[user] * 20, stack=rng.randbytes(8 * rng.randrange(20)), data_src=rng.getrandbits(32),
+                       **where)
             dso = "[kernel.kallsyms]" if in_kernel else maps[owner][user & ~0xfff]
             rows.append((time, event.name, owner, tid, where["cpu"], weight, name, dso))
     rec.write_rounds(per_round, markers)

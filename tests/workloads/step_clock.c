@@ -4,6 +4,7 @@
 #include <time.h>
 #include <unistd.h>
 
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
 	int ahead = clock == CLOCK_REALTIME && access("stepped", F_OK) == 0;

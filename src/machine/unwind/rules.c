@@ -166,8 +166,8 @@ static void derive(struct rules *rules, struct binaries *binaries, const struct 
 {
 	const struct architecture *architecture = rules->architecture;
 	const struct elf_file *file = &place->binary->file;
-	struct frame_tables *tables =
-		table_obtain(&rules->tables, BYTES_OF(place->binary), sizeof(*tables));
+	uintptr_t key = (uintptr_t)place->binary;
+	struct frame_tables *tables = table_obtain(&rules->tables, BYTES_OF(key), sizeof(*tables));
 	struct bytes code = bytes_from(elf_file_contents(file), place->offset);
 	uint64_t address = 0;
 	bool linked = elf_file_address(file, place->offset, &address);

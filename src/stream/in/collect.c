@@ -74,11 +74,11 @@ static int collect_attr_record(struct reader *reader, const uint8_t *record)
 	struct bytes attr = bytes_at(body.data, attr_record_size(record));
 	struct bytes ids = bytes_from(body, attr.size);
 
-	if (reader->events_from_header &&
+	if (reader->preamble_repeats &&
 	    (ids.size < 8 || id_owner(collect_current(reader), load64(ids.data))))
 		return 0;
 	if (load32(attr.data) == PMU_TRACEPOINT && !reader->published &&
-	    reader->draft->tracing.size && !reader->events_from_header &&
+	    reader->draft->tracing.size && !reader->preamble_repeats &&
 	    collect_flaw(reader, "the tracing data comes before its tracepoint's attr"))
 		return -1;
 	return collect_event(reader, attr, ids);

@@ -83,7 +83,7 @@ static int read_events(struct file *file)
 	for (uint64_t at = 0; at + stride <= attrs.size; at += stride)
 		if (read_event(file, attrs.offset + at))
 			return -1;
-	file->reader->events_from_header = attrs.size >= stride;
+	file->reader->preamble_repeats = attrs.size >= stride;
 	return 0;
 }
 

@@ -33,8 +33,8 @@ struct reader {
 	bool ended;
 	bool bare;
 	bool big_endian;
-	bool events_from_header; /* ATTR records in a file's data repeat these */
-	const char *early_end;   /* why a file's records stop short, if they do */
+	bool preamble_repeats; /* ATTR records may be of events that are known already */
+	const char *early_end; /* why a file's records stop short, if they do */
 	char *damage;
 	char *late_damage; /* found early, in what lies after a file's records */
 
@@ -105,8 +105,9 @@ int collect_publish(struct reader *reader);
 /* Something that perf would misread, and that is being repaired. */
 int collect_flaw(struct reader *reader, const char *what);
 
-/* file_header.c */
+/* header.c and file_header.c */
 
+int read_header(struct reader *reader);
 int read_file_header(struct reader *reader);
 
 /* inflate.c */

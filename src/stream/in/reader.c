@@ -1,6 +1,5 @@
 #include "base/memory.h"
 #include "base/text.h"
-#include "format/header.h"
 #include "stream/in/internal.h"
 
 #include <inttypes.h>
@@ -27,36 +26,6 @@ int reader_fail_salvageable(struct reader *reader, uint64_t offset, const char *
 		return reader_fail(reader, offset, "%s; --salvage recovers what it can", what);
 	note("%s: offset %" PRIu64 ": %s", reader->source->name, offset, what);
 	reader->salvaged.gaps++;
-	return 0;
-}
-
-static int read_header(struct reader *reader)
-{
-	struct source *source = reader->source;
-	struct bytes start;
-	uint64_t size;
-
-	if (source_need(source, PIPE_HEADER_SIZE))
-		return -1;
-	start = source->window;
-	if (!start.size)
-		return reader_fail(reader, 0,
-		                   "the input is empty; did the command before this one fail?");
-	if (bytes_start_with(start, bytes_of_string("PERFFILE")))
-		return reader_fail(reader, 0,
-		                   "this is the format of perf before 3.4, which is not supported");
-	if (start.size < PIPE_HEADER_SIZE &&
-	    (starts_recording(start) || bytes_start_with(bytes_of_string(HEADER_MAGIC), start)))
-		return reader_fail(reader, start.size, "truncated inside the header");
-	if (!starts_recording(start))
-		return reader_fail(reader, 0, "not a perf recording: %s", describe_start(start));
-	reader->big_endian = start.data[0] == HEADER_MAGIC_SWAPPED[0];
-	size = load64(start.data + HEADER_MAGIC_SIZE);
-	size = reader->big_endian ? __builtin_bswap64(size) : size;
-	collect_draft(reader)->origin.big_endian = reader->big_endian;
-	if (size != PIPE_HEADER_SIZE)
-		return read_file_header(reader);
-	source_consume(source, PIPE_HEADER_SIZE);
 	return 0;
 }
 
@@ -279,13 +248,16 @@ static int check_ending(struct reader *reader)
 
 static int read_more(struct reader *reader)
 {
+	uint64_t start = reader->source->offset;
 	int status;
 
 	if (!reader->opened && read_header(reader))
 		return -1;
 	reader->opened = true;
 	status = reader->options.salvage ? salvage_step(reader) : plain_step(reader);
-	if (status > 0 && reader->bare && stage_record(reader->to, finished_round_record))
+	/* One ring buffer is so nearly in order that each block of it makes a round. */
+	if (status > 0 && reader->bare && reader->source->offset > start &&
+	    stage_record(reader->to, finished_round_record))
 		return -1;
 	if (status || reader->ended)
 		return reader->ended ? MIN(status, 0) : status;

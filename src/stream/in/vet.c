@@ -204,9 +204,7 @@ const char *vet_record(struct reader *reader, const uint8_t **record)
 	    (describes || frame.type == RECORD_TRACING_DATA || frame.type == RECORD_EVENT_UPDATE))
 		return problem("a %s does not belong in this part of a directory", name_of(native));
 	if (is_kernel_record(native) && !preamble->event_count)
-		return problem(
-			"a %s comes before any event is described, as with --tail-synthesize",
-			name_of(native));
+		return problem("a %s comes before any event is described", name_of(native));
 	if (frame.type == RECORD_SAMPLE)
 		return vet_sample(preamble, native, reader->big_endian);
 	if (reader->big_endian)

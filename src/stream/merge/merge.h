@@ -8,8 +8,9 @@
 
 struct merge;
 
-/* Reads every input's preamble and describes the result to `to`. Free `*merge` in any case. */
-int merge_start(struct merge **merge, struct recording *recordings, size_t count, struct stage *to);
+/* Reads every input's preamble and describes the whole to `to`. Free `*result` in any case. */
+int merge_start(struct merge **result, struct recording *recordings, size_t count,
+                struct stage *to);
 
 /* As reader_step(). */
 int merge_step(struct merge *merge);

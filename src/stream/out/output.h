@@ -27,7 +27,7 @@ int output_flush(struct output *output);
 /* For text that is added to `pending` directly: writes it once there is enough. */
 static inline int output_spill(struct output *output)
 {
-	return output->pending.size >= 64 * 1024 ? output_flush(output) : 0;
+	return output->pending.size >= 65536 ? output_flush(output) : 0;
 }
 
 /* Writes the rest, closes, and renames a new file into place. */
