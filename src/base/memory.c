@@ -69,3 +69,18 @@ void sort_array(void *array, size_t count, size_t size, int (*compare)(const voi
 	if (count > 1)
 		qsort(array, count, size, compare);
 }
+
+size_t count_up_to(const void *array, size_t count, size_t size, uint64_t key)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+
+		if (*(const uint64_t *)((const char *)array + middle * size) <= key)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}

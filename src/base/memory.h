@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -33,5 +34,9 @@ void *array_grow(void *array, size_t count, size_t size) __attribute__((returns_
 
 /* qsort(), but defined for the empty array that is still NULL. */
 void sort_array(void *array, size_t count, size_t size, int (*compare)(const void *, const void *));
+
+/* In an array that is sorted by its elements' first member, a uint64_t: how many are at most `key`.
+ */
+size_t count_up_to(const void *array, size_t count, size_t size, uint64_t key);
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

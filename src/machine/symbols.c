@@ -106,16 +106,8 @@ static struct symbol *best_alias(const struct symbols *symbols, struct symbol *l
 
 static struct symbol *find(const struct symbols *symbols, uint64_t address)
 {
-	size_t low = 0;
+	size_t low = count_up_to(symbols->all, symbols->count, sizeof(struct symbol), address);
 
-	for (size_t high = symbols->count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (symbols->all[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	for (size_t back = 1; back <= MIN(low, NESTING_MAX); back++) {
 		struct symbol *candidate = &symbols->all[low - back];
 

@@ -1,5 +1,6 @@
 #include "stream/locate.h"
 
+#include "base/memory.h"
 #include "format/bodies.h"
 
 enum { TRAILER_SIZE_MAX = 48 };
@@ -7,16 +8,8 @@ enum { TRAILER_SIZE_MAX = 48 };
 const struct event *sparse_id_owner(const struct preamble *preamble, uint64_t id)
 {
 	const struct id_owner *sorted = preamble->ids.sorted;
-	size_t low = 0;
+	size_t low = count_up_to(sorted, preamble->ids.sorted_count, sizeof(*sorted), id);
 
-	for (size_t high = preamble->ids.sorted_count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (sorted[middle].id <= id)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	return low && sorted[low - 1].id == id ? &preamble->events[sorted[low - 1].event] : NULL;
 }
 

@@ -118,21 +118,14 @@ static int compare_old_ids(const void *left, const void *right)
 static uint64_t new_id(struct translation *translation, const struct event *event, uint64_t id)
 {
 	struct member *member = member_of(translation);
-	size_t low = 0;
+	size_t place;
 
 	if (id == member->last_id.old && id)
 		return member->last_id.new;
-	for (size_t high = member->id_count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (member->ids[middle].old < id)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	if (!id || low == member->id_count || member->ids[low].old != id)
+	place = count_up_to(member->ids, member->id_count, sizeof(struct id_change), id);
+	if (!id || !place || member->ids[place - 1].old != id)
 		return member->first_ids[event->index];
-	member->last_id = member->ids[low];
+	member->last_id = member->ids[place - 1];
 	return member->last_id.new;
 }
 

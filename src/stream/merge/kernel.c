@@ -73,17 +73,7 @@ static int refuse_kernels(const struct member *a, const struct member *b)
 /* How many of the boot's ranges start at or below the address. */
 static size_t ranges_up_to(const struct boot *boot, uint64_t address)
 {
-	size_t low = 0;
-
-	for (size_t high = boot->range_count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (boot->ranges[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return count_up_to(boot->ranges, boot->range_count, sizeof(struct kernel_range), address);
 }
 
 static uint64_t new_address(struct translation *translation, uint64_t address)
