@@ -61,7 +61,7 @@ period_total() {
 }
 
 @test "each option that perf has too gives what perf script gives" {
-	need_recorder
+	need_recorder -g
 	workload family family.c
 	perf record -q -B --no-bpf-event -o in -e page-faults -c 1 -g -T --sample-cpu ./family
 	read -r pid tid time < <(script in --ns -G -F pid,tid,time | sed -n '900{ s|/| |; s/://; p }')
@@ -83,7 +83,7 @@ period_total() {
 	run -0 perf-dump -F tid <(generate tracepoint | perf-filter --where 'raw.prev_pid in (101, 102) || raw.prev_prio < -8 && raw.reason == "idle"')
 	assert_output $'101\n102\n109'
 	assert_same <(generate group --expect | awk '$5 < $4 { print $1 }') <(generate group | perf-filter --where 'ipc < 1' | perf-dump -F time)
-	need_recorder
+	need_recorder -g
 	workload family family.c
 	record in -e page-faults -c 1 -g ./family
 	emit out perf-filter --where 'callchain has "wor?" && sym == "fault_here" && comm ~ "worker*"' in
@@ -176,7 +176,7 @@ period_total() {
 }
 
 @test "--max-stack keeps the frames that perf script --max-stack shows" {
-	need_recorder
+	need_recorder -g -m 256
 	workload faults faults.c
 	for kind in fp dwarf; do
 		record in -e page-faults -c 20 -m 256 --call-graph "$kind" ./faults 2000

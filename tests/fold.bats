@@ -7,7 +7,7 @@ folded_by_perf() {
 }
 
 @test "frame-pointer stacks and weights are those of perf script" {
-	need_recorder
+	need_recorder -g
 	workload family family.c
 	record all -e page-faults -c 1 -g ./family
 	# perf 6.1 misnames PLT stubs.
@@ -19,7 +19,7 @@ folded_by_perf() {
 }
 
 @test "so are DWARF stacks, with or without perf-unwind" {
-	need_recorder
+	need_recorder -g -m 2048
 	workload faults faults.c -O2 -fomit-frame-pointer
 	record in -e page-faults:u -c 8 -m 2048 --call-graph dwarf ./faults 4096 20000
 	assert_same <(folded_by_perf in | grep touch_pages) <(perf-fold in | grep touch_pages)

@@ -50,7 +50,7 @@ make_recordings() {
 }
 
 @test "every example in the README, the man pages and --help runs" {
-	need_recorder
+	need_recorder -g
 	need_command jq
 	need_command parallel
 	need_flamegraph

@@ -20,7 +20,7 @@ what_samples_are() {
 }
 
 @test "so do those of a live recording and of a group, to perf" {
-	need_recorder
+	need_recorder -g
 	workload family family.c
 	record live -e page-faults -c 1 -g --sample-cpu ./family
 	generate group >group
@@ -35,7 +35,7 @@ what_samples_are() {
 }
 
 @test "separate runs give the sum of their reports, whatever their layouts" {
-	need_recorder
+	need_recorder -g
 	workload family family.c
 	record one -e page-faults -c 1 ./family
 	perf record -q --no-bpf-event -e page-faults -c 3 -g -d -o two ./family

@@ -24,7 +24,7 @@ load lib/common
 }
 
 @test "so does one from this machine's perf" {
-	need_recorder sched:sched_process_exec
+	need_recorder -e sched:sched_process_exec
 	for reader in "${READERS[@]}"; do
 		"$reader" record -q --no-bpf-event -g -e '{cpu-clock,page-faults}' -e sched:sched_process_exec -o - true >in
 		perf-cat <in | cmp - in
@@ -153,7 +153,7 @@ for byte in open("in", "rb").read():
 }
 
 @test "events that are described after their records, as with --overwrite" {
-	need_recorder
+	need_recorder -m 512
 	workload faults faults.c
 	for mode in --overwrite "--tail-synthesize -z"; do
 		read -ra words <<<"$mode"
@@ -165,7 +165,7 @@ for byte in open("in", "rb").read():
 }
 
 @test "a --threads directory comes out whole and in time order" {
-	need_recorder
+	need_recorder -m 1024
 	workload faults faults.c
 	for compression in --no-buildid-cache -z; do
 		rm -rf directory
@@ -188,4 +188,22 @@ for byte in open("in", "rb").read():
 	done
 	need_perf
 	assert_same <(script in -F time,event,period) <(script pipe -F time,event,period)
+}
+
+@test "events that contradict each other are refused, and what came before stays valid" {
+	assert_refused 1 "cannot be told apart" perf-cat <(generate contradiction what=no-fields)
+	for case in "stolen-id:lists an earlier one's id" "moved-id:cannot be told apart"; do
+		assert_refused 1 "${case#*:}" perf-cat --salvage <(generate contradiction what="${case%%:*}")
+		perf-dump --check refused.out
+		assert_samples refused.out 1
+	done
+}
+
+@test "a malformed tracepoint format costs only its own fields" {
+	for line in 'char [' '];' 'int x;\toffset:60000;\tsize:4;' '__data_loc char[] x;\toffset:8;\tsize:4;' \
+		'int x;\toffset:0;\tsize:99999999999999999999;'; do
+		printf -v text 'name: sched_switch\nID: {number}\n\tfield:int sound;\toffset:24;\tsize:4;\n\tfield:%b' "$line"
+		generate tracepoint text="$text" >in
+		assert_same <(seq 100 109) <(perf-dump --json in | grep -oP '"raw.sound":\K\d+')
+	done
 }

@@ -29,7 +29,7 @@ frames_of() {
 }
 
 @test "recursion, threads, callbacks, signal handlers, dlopen, the vdso and fork" {
-	need_recorder
+	need_recorder -g -m 2048
 	workload deep deep.c "${LEAN[@]}"
 	unwinds_like_perf ./deep 1500
 	run -0 perf-fold out
@@ -40,19 +40,19 @@ frames_of() {
 }
 
 @test "C++" {
-	need_recorder
+	need_recorder -g -m 2048
 	workload shapes shapes.cc "${LEAN[@]}"
 	unwinds_like_perf ./shapes
 }
 
 @test "a stripped distribution binary, after an exec" {
-	need_recorder
+	need_recorder -g -m 2048
 	seq 1000000 >numbers
 	unwinds_like_perf sh -c 'sort -R -o /dev/null -S 50M --parallel=1 --random-source=numbers numbers & sleep 0.5; kill $!'
 }
 
 @test "code with only .debug_frame, or only a frame pointer" {
-	need_recorder
+	need_recorder -g -m 2048
 	for flags in "-g -fomit-frame-pointer" "-O0 -fno-omit-frame-pointer"; do
 		read -ra words <<<"$flags"
 		workload faults faults.c -fno-asynchronous-unwind-tables -fno-unwind-tables "${words[@]}"
@@ -63,7 +63,7 @@ frames_of() {
 }
 
 @test "a stack copy that ends early gives the frames that it holds" {
-	need_recorder
+	need_recorder -g -m 2048
 	workload faults faults.c "${LEAN[@]}"
 	record in -e page-faults:u -c 1 -m 512 --call-graph dwarf,64 ./faults 2048
 	run -0 perf-fold <(perf-unwind in)
@@ -71,7 +71,7 @@ frames_of() {
 }
 
 @test "a sample whose binary is gone keeps its stack, for a later run" {
-	need_recorder
+	need_recorder -g -m 2048
 	workload faults faults.c "${LEAN[@]}"
 	record in -e page-faults:u -c 8 -m 2048 --call-graph dwarf ./faults 1024 20000
 	perf-unwind in >expected

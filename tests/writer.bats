@@ -88,7 +88,7 @@ header_size() {
 }
 
 @test "what fails on pipe data works on our file" {
-	need_recorder sched:sched_switch
+	need_recorder -e sched:sched_switch
 	workload family family.c
 	record pipe -k mono -e sched:sched_switch,sched:sched_wakeup,sched:sched_process_fork -e page-faults/period=1/ ./family
 	perf-annotate-names --build-ids pipe -o file
@@ -117,7 +117,7 @@ header_size() {
 }
 
 @test "file to pipe to file loses nothing that perf shows" {
-	need_recorder
+	need_recorder -g
 	workload family family.c
 	perf record -q --no-bpf-event -k mono -g -e '{page-faults,cpu-clock}' -o original ./family
 	perf-cat original | perf-cat -o copy

@@ -25,9 +25,10 @@ need_perf() {
 	((${#READERS[@]})) || skip "there is no perf; set PERF_READERS"
 }
 
+# need_recorder [ARGUMENT]...: an ordinary user may lack tracepoints, kernel frames or large buffers.
 need_recorder() {
 	need_perf
-	perf record -q -B -e "${1:-page-faults}" -o - true &>/dev/null || skip "perf may not record ${1:-here}"
+	perf record -q -B -e page-faults "$@" -o - true &>/dev/null || skip "perf may not record ${*:-here}"
 }
 
 need_corpus() {

@@ -286,12 +286,12 @@ def deferred(rec):
     return rows
 
 
-def tracepoint(rec, number=300, field="prev_prio", host="test-host", with_format=1):
+def tracepoint(rec, number=300, field="prev_prio", host="test-host", with_format=1, text=SWITCH_FORMAT):
     """Ten sched_switch samples, with prev_pid 100 + N and a priority of -N, beside one of cpu-clock."""
     trace = rec.event("sched:sched_switch", 2, number, parts="identifier ip tid time cpu period raw", ids=[1])
     clock = rec.event("cpu-clock", parts="identifier ip tid time period", ids=[2])
     if with_format:
-        rec.trace_formats([("sched", SWITCH_FORMAT.format(number=number, field=field))])
+        rec.trace_formats([("sched", text.format(number=number, field=field))])
     begin(rec, host=host)
     for step in range(10):
         raw = rec.pack("HBBi16siiI", number, 0, 0, 100 + step, b"task", 100 + step, -step, 36 | 5 << 16) + b"idle\0"
@@ -384,6 +384,24 @@ def flawed(rec, flaw="order"):
     if flaw == "odd-sizes":
         rec.records.insert(-2, rec.record(r.CPU_MAP, rec.pack("HHH", 0, 1, 0)))
         rec.records[-2] = rec.record(r.SAMPLE, rec.records[-2][8:] + b"\0\0\0", r.USER)
+
+
+def contradiction(rec, what="stolen-id"):
+    """Events that disagree with each other or with their records, as the fuzzers made them."""
+    first = rec.event("cpu-clock", ids=[1], parts="ip tid time id")
+    if what == "no-fields":
+        rec.event("bare", config=2, ids=[2], parts="")
+    begin(rec)
+    rec.sample(first, START, 100, ip=APP)
+    rec.write_rounds()
+    if what == "stolen-id":
+        rec.records.append(rec.attr_record(r.Event("thief", config=2, ids=[1], parts="ip tid time id callchain")))
+    elif what == "moved-id":
+        rec.records.append(rec.attr_record(r.Event("late", config=2, ids=[2], parts="id")))
+    elif what == "no-fields":
+        rec.add(r.SAMPLE)
+    rec.sample(first, START + 1, 100, ip=APP)
+    rec.write_rounds()
 
 
 def oversized(rec, what="events"):
