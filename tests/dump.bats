@@ -150,7 +150,7 @@ for line in sys.stdin: json.loads(line, object_pairs_hook=unique)'
 	assert_refused 1 "GROUP_DESC is stale" perf-dump --check <(generate flawed flaw=stale-groups)
 	assert_refused 1 "two events list the id 1" perf-dump --check <(generate flawed flaw=shared-id)
 	assert_refused 1 "tracing data is missing" perf-dump --check <(generate tracepoint with_format=0)
-	assert_refused 1 "no STAT_ROUND" perf-dump --check <(generate stat unclosed=1)
+	assert_refused 1 "no STAT_ROUND" perf-dump --check <(generate stat rounds=1 unclosed=1)
 	assert_refused 1 "unknown type 200" perf-dump --check <(generate future)
 	assert_refused 1 "truncated" perf-dump --check <(generate tasks | head -c 5001)
 }

@@ -165,7 +165,9 @@ reported() {
 	need_recorder
 	workload faults faults.c
 	perf stat record -I 20 -e page-faults -o - ./faults 200000 2>/dev/null | cat >in
+	perf-dump --check in
 	emit out perf-synth-round -I 60 in
+	assert_same <(perf-dump in | grep STAT_ROUND | tail -n 1) <(perf-dump out | grep STAT_ROUND | tail -n 1)
 	for reader in "${READERS[@]}"; do
 		assert_equal "$(stat_rows "$reader" out | awk '{ sum += $2 } END { print sum }')" "$(perf-dump -F val in | tail -n 1)"
 	done
@@ -176,4 +178,17 @@ reported() {
 	assert_refused 1 "perf record -T" perf-synth-round -I 10 <(generate tasks parts="ip tid")
 	assert_refused 2 "is not an interval" perf-synth-round -I 0
 	assert_refused 2 "is not a time" perf-synth-round -I 5parsecs
+}
+
+@test "counts that perf repeats at the end are no missing round, and one that is missing is named" {
+	generate stat repeat=1 >repeated
+	generate stat unclosed=1 >unclosed
+	generate stat >plain
+	perf-dump --check repeated
+	for tool in "perf-synth-round -I 400" "perf-filter -e cycles" "perf-cat plain"; do
+		read -ra words <<<"$tool"
+		"${words[@]}" repeated 2>said | cmp - <("${words[@]}" plain)
+		assert_equal "$(cat said)" ""
+		assert_refused 0 "missing" "${words[@]}" unclosed
+	done
 }

@@ -39,6 +39,9 @@ static inline bool is_stat_record(const uint8_t *record)
 	       record_type(record) <= RECORD_STAT_ROUND;
 }
 
+#define STAT_UNCLOSED_NOTE                                                                         \
+	"left out the last counts, whose round is missing; perf-synth-round closes it"
+
 enum { NS_PER_MS = 1000000 };
 
 /* In nanoseconds, though the record holds milliseconds; 0 if there are only totals. */

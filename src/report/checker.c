@@ -13,7 +13,6 @@ struct checker {
 	struct rounds rounds;
 	uint64_t seen[RECORD_TYPE_LIMIT];
 	uint64_t threads; /* in THREAD_MAP */
-	bool round_open;
 };
 
 #define complain(checker, format, ...) fail("%s: " format, (checker)->name, ##__VA_ARGS__)
@@ -88,7 +87,6 @@ static int check_stat(struct checker *checker, const uint8_t *record)
 			                record_type_name(required[i]));
 	if (stat_parse(record).key.thread >= checker->threads)
 		return complain(checker, "a STAT is for a thread that THREAD_MAP does not list");
-	checker->round_open = true;
 	return 0;
 }
 
@@ -107,8 +105,6 @@ static int take_record(struct stage *stage, const uint8_t *record)
 		rounds_mark(&checker->rounds);
 	else if (type == RECORD_THREAD_MAP)
 		checker->threads = load64(record + RECORD_HEADER_SIZE);
-	else if (type == RECORD_STAT_ROUND)
-		checker->round_open = false;
 	return type == RECORD_STAT ? check_stat(checker, record) : check_time(checker, record);
 }
 
@@ -116,10 +112,11 @@ static int finish(struct stage *stage)
 {
 	struct checker *checker = (struct checker *)stage;
 
-	return checker->round_open
-	               ? complain(checker, "the last counts have no STAT_ROUND, so perf does not "
-	                                   "show them; perf-synth-round adds it")
-	               : 0;
+	/* `perf stat record -I` itself ends with counts that no round follows. */
+	if (checker->seen[RECORD_STAT] && !checker->seen[RECORD_STAT_ROUND])
+		return complain(checker, "the counts have no STAT_ROUND, so perf does not show "
+		                         "them; perf-synth-round adds it");
+	return 0;
 }
 
 struct stage *checker_new(const char *input_name)

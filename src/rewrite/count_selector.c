@@ -111,9 +111,13 @@ static int take_record(struct stage *stage, const uint8_t *record)
 
 static int finish(struct stage *stage)
 {
-	if (((struct count_selector *)stage)->round_size)
-		note("left out the last counts, whose round is missing; perf-synth-round closes "
-		     "it");
+	struct count_selector *selector = (struct count_selector *)stage;
+	uint64_t unclosed = 0;
+
+	for (size_t i = 0; i < selector->round_size; i++)
+		unclosed |= selector->round[i].delta.value;
+	if (unclosed)
+		note(STAT_UNCLOSED_NOTE);
 	return 0;
 }
 

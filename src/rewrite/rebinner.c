@@ -14,7 +14,8 @@ struct rebinner {
 	struct table latest; /* stat_value, by key */
 	uint64_t time;       /* of the last round that came */
 	uint64_t next_end;
-	bool round_open; /* counts have come since it */
+	bool round_open;  /* counts have grown since it */
+	uint64_t enabled; /* the longest that a counter was enabled since it */
 	bool unwritten;
 };
 
@@ -69,6 +70,7 @@ static int take_round(struct rebinner *rebinner, uint64_t time)
 
 	rebinner->time = time;
 	rebinner->round_open = false;
+	rebinner->enabled = 0;
 	rebinner->unwritten = true;
 	if (!interval || reach < rebinner->next_end)
 		return 0;
@@ -76,20 +78,28 @@ static int take_round(struct rebinner *rebinner, uint64_t time)
 	return write_round(rebinner);
 }
 
+/* `perf stat record -I` ends by repeating its last counts, which opens no round. */
+static void take_value(struct rebinner *rebinner, struct stat_value value)
+{
+	struct stat_value *latest =
+		table_obtain(&rebinner->latest, BYTES_OF(value.key), sizeof(value));
+	struct count increase = count_minus(value.count, latest->count);
+
+	rebinner->round_open |= increase.value || increase.enabled || !rebinner->time;
+	rebinner->enabled = MAX(rebinner->enabled, increase.enabled);
+	*latest = value;
+}
+
 static int take_record(struct stage *stage, const uint8_t *record)
 {
 	struct rebinner *rebinner = (struct rebinner *)stage;
-	struct stat_value value;
 
 	switch (record_type(record)) {
 	case RECORD_STAT_CONFIG:
 		return rebinner->latest.entries ? 0
 		                                : stage_record(stage->next, rebinner->config.data);
 	case RECORD_STAT:
-		value = stat_parse(record);
-		*(struct stat_value *)table_obtain(&rebinner->latest, BYTES_OF(value.key),
-		                                   sizeof(value)) = value;
-		rebinner->round_open = true;
+		take_value(rebinner, stat_parse(record));
 		return 0;
 	case RECORD_STAT_ROUND:
 		return take_round(rebinner, stat_round_time(record));
@@ -98,23 +108,15 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	}
 }
 
-/* With no round to say when it ended, the longest that a counter was enabled does. */
-static uint64_t guess_last_time(const struct rebinner *rebinner)
-{
-	uint64_t enabled = 0;
-
-	TABLE_FOR_EACH(struct stat_value, value, &rebinner->latest)
-		enabled = MAX(enabled, value->count.enabled);
-	return rebinner->old_interval ? rebinner->time + rebinner->old_interval : enabled;
-}
-
 static int finish(struct stage *stage)
 {
 	struct rebinner *rebinner = (struct rebinner *)stage;
 
 	if (rebinner->round_open) {
 		note("the last round was missing, so its time is an estimate");
-		rebinner->time = guess_last_time(rebinner);
+		rebinner->time += rebinner->old_interval
+		                          ? MIN(rebinner->enabled, rebinner->old_interval)
+		                          : rebinner->enabled;
 	}
 	return rebinner->round_open || rebinner->unwritten ? write_round(rebinner) : 0;
 }

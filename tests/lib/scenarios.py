@@ -245,8 +245,11 @@ def periodic(rec, samples=20000):
     rec.write_rounds(1000)
 
 
-def stat(rec, rounds=6, interval=100, cpus=2, unclosed=0, names="cycles,instructions", cache_level=0):
-    """As from perf stat record. In round N, event E on CPU C gains 1000 N (E + 1) + C."""
+def stat(rec, rounds=6, interval=100, cpus=2, unclosed=0, repeat=0, names="cycles,instructions", cache_level=0):
+    """As from perf stat record. In round N, event E on CPU C gains 1000 N (E + 1) + C.
+
+    With `repeat` it ends as perf's does, with the last counts once more.
+    """
     for index, name in enumerate(names.split(",")):
         rec.event(name, 0, ("cycles", "instructions", "cache-references").index(name), parts="", period=0,
                   flags="exclude_guest", ids=[10 * index + 1], read_format=r.ENABLED | r.RUNNING)
@@ -263,6 +266,7 @@ def stat(rec, rounds=6, interval=100, cpus=2, unclosed=0, names="cycles,instruct
                 rec.add(r.STAT, rec.pack("QIIQQQ", event.ids[0], cpu, 0, total, elapsed, elapsed))
         if number < rounds or not unclosed:
             rec.add(r.STAT_ROUND, rec.words([0 if interval else 1, elapsed + 150_000 * number]))
+    rec.records += rec.records[-1 - len(rec.events) * len(cpu_list):-1] * repeat
 
 
 def deferred(rec):

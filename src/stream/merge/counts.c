@@ -86,6 +86,17 @@ static int compare_slots(const void *a, const void *b)
 	return COMPARE((*(struct slot *const *)a)->number, (*(struct slot *const *)b)->number);
 }
 
+static void drop_unclosed(struct member *member)
+{
+	uint64_t unclosed = 0;
+
+	TABLE_FOR_EACH(struct count, increase, &member->pending)
+		unclosed |= increase->value;
+	if (unclosed)
+		note("%s: " STAT_UNCLOSED_NOTE, member->name);
+	table_clear(&member->pending, NULL);
+}
+
 int counts_release(struct merge *merge)
 {
 	uint64_t complete = UINT64_MAX;
@@ -94,7 +105,9 @@ int counts_release(struct merge *merge)
 	int status = 0;
 
 	FOR_EACH_MEMBER(member, merge)
-		if (!member->ended)
+		if (member->ended)
+			drop_unclosed(member);
+		else
 			complete = MIN(complete, member->slot);
 	TABLE_FOR_EACH(struct slot, slot, &merge->slots)
 		if (slot->number <= complete)
