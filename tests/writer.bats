@@ -165,3 +165,17 @@ header_size() {
 	run -0 perf-dump <(generate stat cache_level=1 | perf-cat --compat)
 	assert_line 'STAT_CONFIG terms=[{tag=0 value=1} {tag=1 value=100} {tag=2 value=1}]'
 }
+
+@test "a perf stat file with a tracepoint, which perf cannot read, is told and made readable" {
+	need_recorder -e sched:sched_process_exec
+	perf stat record -e sched:sched_process_exec -o in sh -c 'exec true' 2>/dev/null
+	assert_refused 1 "tracing data is missing" perf-dump --check in
+	emit pipe perf-cat in
+	perf-cat pipe -o file
+	perf-cat in in -o twice
+	for reader in "${READERS[@]}"; do
+		assert_equal "$(stat_rows "$reader" pipe)" "2 sched:sched_process_exec"
+		assert_equal "$(stat_rows "$reader" file)" "2 sched:sched_process_exec"
+		assert_equal "$(stat_rows "$reader" twice)" "4 sched:sched_process_exec"
+	done
+}

@@ -246,9 +246,11 @@ static void complete_draft(struct reader *reader)
 		collect_flaw(reader, "EVENT_DESC is stale: it does not match the events");
 	if (!groups_fit)
 		collect_flaw(reader, "GROUP_DESC is stale: it does not fit the events");
-	if (preamble_samples_tracepoints(draft) && descriptors_complete_tracing(draft))
-		collect_flaw(reader, "the tracing data is missing, so a tracepoint's name and "
-		                     "fields are unknown");
+	/* In a file perf wants it even for mere counts, though `perf stat record` writes none. */
+	if ((draft->origin.file_mode || preamble_samples_tracepoints(draft)) &&
+	    descriptors_complete_tracing(draft))
+		collect_flaw(reader,
+		             "the tracing data is missing, so a tracepoint's fields are unknown");
 	descriptors_derive_names(draft);
 	if (!reader->published || !names_fit || !groups_fit)
 		descriptors_refresh(draft);
