@@ -179,7 +179,9 @@ period_total() {
 	need_recorder -g -m 256
 	workload faults faults.c
 	for kind in fp dwarf; do
-		record in -e page-faults -c 20 -m 256 --call-graph "$kind" ./faults 2000
+		record all -e page-faults -c 20 -m 256 --call-graph "$kind" ./faults 2000
+		# Elsewhere perf's unwinder sometimes gives up sooner than ours.
+		perf-filter --symbols touch_pages all >in
 		emit out perf-filter --max-stack 3 in
 		assert_same <(script in --no-inline -F tid,time,ip,sym | awk '/:$/ { depth = -1 } ++depth <= 3 || !NF') \
 			<(script out --no-inline -F tid,time,ip,sym)

@@ -169,7 +169,8 @@ for byte in open("in", "rb").read():
 	workload faults faults.c
 	for compression in --no-buildid-cache -z; do
 		rm -rf directory
-		perf record -q -B --no-bpf-event --threads "$compression" -e page-faults -c 1 -m 1024 -o directory ./faults 40000
+		# perf loses the end of a last write that compresses to over 64 KB.
+		perf record -q -B --no-bpf-event --threads "$compression" -e page-faults -c 1 -m 1024 -o directory ./faults 6000
 		emit out perf-cat directory
 		perf-dump -F time out | sort -c -n
 		assert_same <(perf script -i directory --ns -F tid,time,ip,sym | awk '{ $1 = $1; print }' | sort) \

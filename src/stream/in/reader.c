@@ -242,7 +242,9 @@ static int check_ending(struct reader *reader)
 			"truncated inside a record; was the writer killed, or the disk full?");
 	if (reader->inflater.pending.size)
 		return reader_fail_salvageable(
-			reader, offset, "truncated: the compressed data ends inside a record");
+			reader, offset,
+			"truncated: the compressed data ends inside a record; perf record -z can "
+		        "lose the end of a large last write");
 	return 0;
 }
 
