@@ -136,7 +136,7 @@ for row in map(json.loads, sys.stdin):
 	run -0 perf buildid-list -i file
 	assert_line --regexp "^0123456789abcdef +$PWD/family$"
 	assert_line --regexp '^[0-9a-f]{40} .*/libc\.so'
-	! perf-dump in | grep -q kernel.kallsyms || assert_line "$(perf buildid-list -k) [kernel.kallsyms]"
+	! grep -q kernel.kallsyms <(perf-dump in) || assert_line "$(perf buildid-list -k) [kernel.kallsyms]"
 	assert_same <(script in -F tid,ip,sym,dso) <(script out -F tid,ip,sym,dso)
 }
 

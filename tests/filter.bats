@@ -65,7 +65,7 @@ period_total() {
 	workload family family.c
 	perf record -q -B --no-bpf-event -o in -e page-faults -c 1 -g -T --sample-cpu ./family
 	read -r pid tid time < <(script in --ns -G -F pid,tid,time | sed -n '900{ s|/| |; s/://; p }')
-	libc=$(perf-dump -F dso in | grep -m1 /libc)
+	libc=$(grep -m1 /libc <(perf-dump -F dso in))
 	address=$(perf-dump -F sym,ip in | awk '$1 == "fault_here" { print $2 }' | sed -n 1p)
 	for option in "--pid=$pid" "--tid=$tid" "--cpu=$(perf-dump -F cpu in | sed -n 1p)" --comms=worker-1,execed,family \
 		--dsos=family "--dsos=$libc" --symbols=fault_here "--symbols=$address" "--time=$time," "--time=,$time"; do

@@ -40,7 +40,7 @@ need_command() {
 }
 
 need_plain_build() {
-	! ldd "$(command -v perf-cat)" | grep -q asan || skip "the sanitizers change how memory is used"
+	! grep -q asan <(ldd "$(command -v perf-cat)") || skip "the sanitizers change how memory is used"
 }
 
 # Prints the name and sample count of each corpus file whose row matches the pattern.

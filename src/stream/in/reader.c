@@ -244,7 +244,7 @@ static int check_ending(struct reader *reader)
 		return reader_fail_salvageable(
 			reader, offset,
 			"truncated: the compressed data ends inside a record; perf record -z can "
-		        "lose the end of a large last write");
+			"lose the end of a large last write");
 	return 0;
 }
 
