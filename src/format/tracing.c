@@ -33,7 +33,7 @@ bool tracing_parse(struct bytes data, struct tracing *tracing)
 		return false;
 	has_command_lines = strcmp(cursor_c_string(&cursor), "0.6") >= 0;
 	tracing->big_endian = cursor_number(&cursor, 1);
-	tracing->long_size = (uint8_t)cursor_number(&cursor, 1);
+	cursor_take(&cursor, 1); /* the size of a long */
 	cursor.big_endian = tracing->big_endian;
 	cursor_u32(&cursor); /* the page size */
 	for (int header_file = 0; header_file < 2; header_file++) {

@@ -15,7 +15,6 @@ struct tracing {
 	struct tracepoint *tracepoints;
 	size_t count;
 	bool big_endian;
-	uint8_t long_size;
 	struct bytes head; /* all before the tracepoints */
 	struct bytes tail; /* all after them */
 	size_t size;       /* without padding */
