@@ -114,30 +114,30 @@ int open_temporary_file(void)
 	return fd;
 }
 
-int scratch_append(struct scratch *scratch, struct bytes bytes)
+int spool_append(struct spool *spool, struct bytes bytes)
 {
 	if (!bytes.size)
 		return 0;
-	if (!scratch->size && (scratch->fd = open_temporary_file()) < 0)
+	if (!spool->size && (spool->fd = open_temporary_file()) < 0)
 		return -1;
-	scratch->size += bytes.size;
-	return write_fully(scratch->fd, bytes) ? fail_in_temporary_directory() : 0;
+	spool->size += bytes.size;
+	return write_fully(spool->fd, bytes) ? fail_in_temporary_directory() : 0;
 }
 
-int scratch_read(const struct scratch *scratch, void *to, size_t size, uint64_t offset)
+int spool_read(const struct spool *spool, void *to, size_t size, uint64_t offset)
 {
-	return read_fully_at(scratch->fd, to, size, offset) ? fail_in_temporary_directory() : 0;
+	return read_fully_at(spool->fd, to, size, offset) ? fail_in_temporary_directory() : 0;
 }
 
-void scratch_discard(const struct scratch *scratch, uint64_t offset, size_t size)
+void spool_discard(const struct spool *spool, uint64_t offset, size_t size)
 {
-	fallocate(scratch->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
+	fallocate(spool->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, (off_t)offset,
 	          (off_t)size);
 }
 
-void scratch_free(struct scratch *scratch)
+void spool_free(struct spool *spool)
 {
-	if (scratch->size)
-		close(scratch->fd);
-	scratch->size = 0;
+	if (spool->size)
+		close(spool->fd);
+	spool->size = 0;
 }

@@ -13,16 +13,16 @@ int open_regular_file(const char *path);
 int read_regular_file(const char *path, struct buffer *contents);
 
 /* Bytes that wait in a nameless file in TMPDIR. Zeroed, it is empty; failures use fail(). */
-struct scratch {
+struct spool {
 	int fd;
 	uint64_t size;
 };
 
-int scratch_append(struct scratch *scratch, struct bytes bytes);
-int scratch_read(const struct scratch *scratch, void *to, size_t size, uint64_t offset);
+int spool_append(struct spool *spool, struct bytes bytes);
+int spool_read(const struct spool *spool, void *to, size_t size, uint64_t offset);
 /* Gives the disk space of a part that is no longer needed back, where the file system can. */
-void scratch_discard(const struct scratch *scratch, uint64_t offset, size_t size);
-void scratch_free(struct scratch *scratch);
+void spool_discard(const struct spool *spool, uint64_t offset, size_t size);
+void spool_free(struct spool *spool);
 
 /* A nameless file in TMPDIR, or -1 through fail(). */
 int open_temporary_file(void);

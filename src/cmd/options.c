@@ -127,7 +127,7 @@ static int take_operands(const struct tool *tool, int argc, char **argv)
 		add_input("-");
 	for (size_t i = 0; i < shared.input_count; i++)
 		from_stdin += !strcmp(shared.inputs[i], "-");
-	if (shared.input_count > 1 && !tool->merges)
+	if (shared.input_count > 1 && !tool->merger)
 		return fail("more than one input; perf-cat merges recordings");
 	return from_stdin > 1 ? fail("stdin can be read only once") : 0;
 }
@@ -171,7 +171,7 @@ void options_help(const struct tool *tool, struct buffer *text)
 	size_t count = gather(tool, all);
 
 	buffer_printf(text, "Usage: %s [OPTION]... [RECORDING]%s\n%s\n\n", tool->name,
-	              tool->merges ? "..." : "", tool->purpose);
+	              tool->merger ? "..." : "", tool->purpose);
 	for (size_t i = 0; i < count; i++) {
 		const char *argument = all[i]->argument ? all[i]->argument : "";
 		size_t start = text->size;

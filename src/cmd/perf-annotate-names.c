@@ -1,5 +1,8 @@
 #include "cmd/tool.h"
-#include "rewrite/names.h"
+#include "rewrite/names/build_id_adder.h"
+#include "rewrite/names/event_namer.h"
+#include "rewrite/names/name_rules.h"
+#include "rewrite/names/relabeler.h"
 
 static struct name_rules rules;
 static bool build_ids;

@@ -1,7 +1,10 @@
 #include "base/memory.h"
 #include "base/parse.h"
 #include "cmd/tool.h"
-#include "report/report.h"
+#include "report/dump/checker.h"
+#include "report/dump/record_list.h"
+#include "report/dump/row_list.h"
+#include "report/dump/summary.h"
 #include "rewrite/prepare.h"
 
 static struct columns columns;

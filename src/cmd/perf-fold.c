@@ -1,5 +1,5 @@
 #include "cmd/tool.h"
-#include "report/report.h"
+#include "report/folded_stacks.h"
 #include "rewrite/prepare.h"
 
 static struct fold_options fold;

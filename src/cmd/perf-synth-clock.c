@@ -1,7 +1,9 @@
 #include "base/date.h"
 #include "base/parse.h"
 #include "cmd/tool.h"
-#include "rewrite/clock_stamper.h"
+#include "rewrite/clock/clock_stamper.h"
+#include "rewrite/clock/clock_watcher.h"
+#include "rewrite/clock/liveness_check.h"
 #include "stream/in/survey.h"
 
 static bool this_boot;

@@ -4,7 +4,9 @@
 #include "format/stat.h"
 #include "rewrite/event_dropper.h"
 #include "rewrite/prepare.h"
-#include "rewrite/stat_rounds.h"
+#include "rewrite/rounds/rebinner.h"
+#include "rewrite/rounds/round_maker.h"
+#include "rewrite/rounds/stat_only.h"
 
 enum { INTERVAL_MIN_NS = 1000 };
 

@@ -4,8 +4,9 @@
 #include "cmd/console.h"
 #include "cmd/options.h"
 #include "cmd/signals.h"
-#include "rewrite/compat.h"
-#include "rewrite/undefer.h"
+#include "rewrite/output/compat.h"
+#include "rewrite/output/id_folder.h"
+#include "stream/deferred_chains.h"
 #include "stream/out/writer.h"
 
 #include <errno.h>
@@ -50,7 +51,7 @@ static int build_writer(struct stage *stage, const struct preamble *before)
 	if (shared.compat)
 		*chain = compat_new(*chain);
 	if (shared.compat && defers_callchains(stage->in))
-		*chain = undefer_new(SORT_AROUND_SAMPLES, *chain);
+		*chain = deferred_chain_joiner_new(SORT_AROUND_SAMPLES, *chain);
 	return stage_describe(*chain, stage->in);
 }
 
@@ -155,6 +156,7 @@ static int run_tool(const struct tool *tool)
 	int status;
 
 	allow_many_files();
+	run.input.merger = tool->merger;
 	if (input_open(&run.input, shared.inputs, shared.input_count, run.reader) ||
 	    output_open(&run.output, shared.output))
 		return complain(STATUS_FAILED);

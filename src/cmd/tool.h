@@ -29,7 +29,7 @@ struct tool {
 	const char *example;
 	const struct tool_option *options;
 	bool prints_text;
-	bool merges;
+	const struct merger *merger; /* for a tool that takes several inputs */
 	bool reads_symbols;
 
 	/* Each may be NULL. A failure of the first is a usage error. */

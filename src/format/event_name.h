@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/attr.h"
-#include "format/tracing.h"
+#include "format/tracing_data.h"
 
 /* The caller frees it. */
 char *event_name_derive(const struct attr *attr, const struct tracing *tracing,

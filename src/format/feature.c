@@ -46,16 +46,16 @@ bool clock_data_parse(struct bytes body, struct clock_data *clock)
 	return true;
 }
 
-struct event_desc_reader event_desc_open(struct bytes body)
+struct event_desc_cursor event_desc_open(struct bytes body)
 {
-	struct event_desc_reader reader = { .cursor.rest = body };
+	struct event_desc_cursor reader = { .cursor.rest = body };
 
 	reader.left = cursor_u32(&reader.cursor);
 	reader.attr_size = cursor_u32(&reader.cursor);
 	return reader;
 }
 
-bool event_desc_next(struct event_desc_reader *reader, struct event_desc_entry *entry)
+bool event_desc_next(struct event_desc_cursor *reader, struct event_desc_entry *entry)
 {
 	uint64_t id_count;
 

@@ -95,12 +95,12 @@ struct event_desc_entry {
 	struct bytes ids;
 };
 
-struct event_desc_reader {
+struct event_desc_cursor {
 	struct cursor cursor;
 	uint32_t left;
 	uint32_t attr_size;
 };
 
-struct event_desc_reader event_desc_open(struct bytes body);
+struct event_desc_cursor event_desc_open(struct bytes body);
 /* False at the end, and where the body is cut short: then the cursor says so. */
-bool event_desc_next(struct event_desc_reader *reader, struct event_desc_entry *entry);
+bool event_desc_next(struct event_desc_cursor *reader, struct event_desc_entry *entry);

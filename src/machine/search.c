@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "machine/binaries.h"
-#include "machine/clock.h"
+#include "machine/live_clock.h"
 
 #include <time.h>
 #include <zlib.h>

@@ -89,6 +89,11 @@ struct column {
 	const struct tracepoint_field **raw; /* by event */
 };
 
+struct columns {
+	struct column *all;
+	size_t count;
+};
+
 int column_init(struct column *column, struct bytes name);
 void column_free(struct column *column);
 

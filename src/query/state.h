@@ -3,7 +3,7 @@
 
 #include "machine/counters.h"
 #include "machine/frames.h"
-#include "stream/tracepoints.h"
+#include "stream/raw_fields.h"
 
 enum needs {
 	NEEDS_MACHINE = 1 << 0,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "query/set.h"
-#include "stream/rounds.h"
+#include "stream/sweeps.h"
 
 enum time_base { TIME_OPEN, TIME_ABSOLUTE, TIME_RELATIVE, TIME_DATE, TIME_PERCENT };
 

@@ -45,7 +45,7 @@ static int take_samples(struct stage *stage, struct bytes samples)
 		return stage_samples(stage->next, samples);
 	FOR_EACH_RECORD(sample, samples)
 		if (!dropped[sample_event(stage->in, sample)->index])
-			buffer_add(&stage->scratch, record_bytes(sample));
+			buffer_add(&stage->made, record_bytes(sample));
 	return stage_send_made_samples(stage);
 }
 
@@ -62,9 +62,7 @@ static int take_record(struct stage *stage, const uint8_t *record)
 		return 0;
 	if (!is_kernel_record(record))
 		return stage_record(stage->next, record);
-	return translate(&dropper->translation, record, &stage->scratch)
-	               ? -1
-	               : stage_send_scratch(stage);
+	return translate(&dropper->translation, record, &stage->made) ? -1 : stage_send_made(stage);
 }
 
 static void release(struct stage *stage)

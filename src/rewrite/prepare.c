@@ -1,6 +1,6 @@
 #include "rewrite/prepare.h"
 
-#include "rewrite/undefer.h"
+#include "stream/deferred_chains.h"
 
 bool has_ordered_readings(const struct preamble *preamble)
 {
@@ -18,7 +18,7 @@ struct stage *prepare_for(unsigned needs, bool sorted, const struct preamble *pr
 	sorted |= needs & NEEDS_COUNTERS && has_ordered_readings(preamble);
 	depth = sorted ? SORT_FULLY : SORT_AROUND_SAMPLES;
 	if (needs & NEEDS_FRAMES && defers_callchains(preamble))
-		return undefer_new(depth, stage);
+		return deferred_chain_joiner_new(depth, stage);
 	return timed && (sorted || needs & (NEEDS_MACHINE | NEEDS_ORDER)) ? order_new(depth, stage)
 	                                                                  : stage;
 }

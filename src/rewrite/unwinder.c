@@ -70,7 +70,7 @@ static int take_sample(struct unwinder *unwinder, const uint8_t *sample)
 	uint64_t short_chain[3];
 
 	if (!event_copies_stack(event)) {
-		buffer_add(&stage->scratch, record_bytes(sample));
+		buffer_add(&stage->made, record_bytes(sample));
 		return 0;
 	}
 	sample_split(&event->plan, sample, &parts);
@@ -85,7 +85,7 @@ static int take_sample(struct unwinder *unwinder, const uint8_t *sample)
 		                            bytes_of_string(unwound->blocked_by), sizeof(uint64_t));
 	else if (unwound->count)
 		replace_stack(unwinder, &parts);
-	return sample_join(&rewritten->plan, &parts, &stage->scratch);
+	return sample_join(&rewritten->plan, &parts, &stage->made);
 }
 
 static int take_samples(struct stage *stage, struct bytes samples)

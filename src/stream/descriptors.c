@@ -25,7 +25,7 @@ static struct event *described_event(struct preamble *preamble,
 bool descriptors_read_names(struct preamble *preamble)
 {
 	struct bytes body = preamble_feature(preamble, FEATURE_EVENT_DESC);
-	struct event_desc_reader reader = event_desc_open(body);
+	struct event_desc_cursor reader = event_desc_open(body);
 	struct event_desc_entry entry;
 	bool fits = true;
 
@@ -87,7 +87,7 @@ void descriptors_derive_names(struct preamble *preamble)
 
 static bool names_are_current(const struct preamble *preamble, struct bytes body)
 {
-	struct event_desc_reader reader = event_desc_open(body);
+	struct event_desc_cursor reader = event_desc_open(body);
 	struct buffer attr = { 0 };
 	bool current = reader.left == preamble->event_count && reader.attr_size >= ATTR_SIZE_FIRST;
 	struct event_desc_entry entry;

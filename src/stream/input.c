@@ -1,7 +1,6 @@
 #include "stream/input.h"
 
 #include "base/memory.h"
-#include "stream/merge/merge.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -57,7 +56,8 @@ int input_open(struct input *input, char *const *paths, size_t count, struct rea
 
 void input_close(struct input *input)
 {
-	merge_free(input->merge);
+	if (input->merge)
+		input->merger->free(input->merge);
 	for (size_t i = 0; i < input->count; i++)
 		recording_close(&input->recordings[i]);
 	free(input->recordings);
@@ -86,11 +86,11 @@ int input_run(struct input *input, struct stage *stages)
 	input->stages = stages;
 	if (input->count == 1)
 		recording_start(input->recordings, stages);
-	else if (merge_start(&input->merge, input->recordings, input->count, stages))
+	else if (input->merger->start(&input->merge, input->recordings, input->count, stages))
 		return -1;
 	do {
-		status =
-			input->merge ? merge_step(input->merge) : recording_step(input->recordings);
+		status = input->merge ? input->merger->step(input->merge)
+		                      : recording_step(input->recordings);
 		if (input->progress)
 			report_progress(input);
 	} while (status > 0);

@@ -7,10 +7,23 @@
 
 enum { INPUT_COUNT_MAX = 4096 };
 
+struct merge;
+
+/* Reads several recordings as one. It lies above this folder, so a tool hands it in. */
+struct merger {
+	/* Reads every input's preamble and describes the whole to `to`. Free `*result` in any case.
+	 */
+	int (*start)(struct merge **result, struct recording *recordings, size_t count,
+	             struct stage *to);
+	int (*step)(struct merge *merge); /* as reader_step() */
+	void (*free)(struct merge *merge);
+};
+
 struct input {
 	struct recording *recordings;
 	size_t count;
 	struct stage *stages;
+	const struct merger *merger; /* needed for more than one */
 	struct merge *merge;
 
 	/* While a pipe is empty the stages are flushed again this often; 0 is never. */

@@ -1,12 +1,12 @@
 #include "stream/order.h"
 
 #include "base/memory.h"
-#include "stream/rounds.h"
+#include "stream/sweeps.h"
 
 struct lane {
 	struct stage stage;
 	struct order *order;
-	struct rounds rounds;
+	struct sweeps sweeps;
 	bool ended;
 };
 
@@ -45,7 +45,7 @@ static int end_round(struct order *order)
 
 	for (size_t i = 0; i < order->lane_count; i++)
 		if (!order->lanes[i].ended)
-			bound = MIN(bound, order->lanes[i].rounds.bound);
+			bound = MIN(bound, order->lanes[i].sweeps.bound);
 	if (order->lane_count > 1 && bound <= order->released)
 		return 0;
 	return release(order, bound) ? -1 : stage_record(order->stage.next, finished_round_record);
@@ -59,7 +59,7 @@ static int take(struct lane *lane, struct bytes records)
 		struct bytes untimed;
 
 		if (sorter_add(order->sorter, &records, (uint32_t)(lane - order->lanes),
-		               &lane->rounds.newest))
+		               &lane->sweeps.newest))
 			return -1;
 		if (!records.size)
 			break;
@@ -83,7 +83,7 @@ static int lane_record(struct stage *stage, const uint8_t *record)
 
 	if (record_type(record) != RECORD_FINISHED_ROUND)
 		return take(lane, record_bytes(record));
-	rounds_mark(&lane->rounds);
+	sweeps_mark(&lane->sweeps);
 	return end_round(lane->order);
 }
 
@@ -194,7 +194,7 @@ bool order_slowest_lane(const struct stage *stage, size_t *index)
 
 	for (const struct lane *lane = order->lanes; lane < order->lanes + order->lane_count;
 	     lane++)
-		if (!lane->ended && (!slowest || lane->rounds.bound < slowest->rounds.bound))
+		if (!lane->ended && (!slowest || lane->sweeps.bound < slowest->sweeps.bound))
 			slowest = lane;
 	*index = slowest ? (size_t)(slowest - order->lanes) : 0;
 	return slowest;

@@ -42,7 +42,7 @@ struct sorter {
 	struct heap others;
 	uint64_t sequence;
 	struct buffer batch;
-	struct scratch file;
+	struct spool file;
 	struct spilled *spills;
 	size_t spill_count;
 };
@@ -279,21 +279,21 @@ static int send_from_memory(struct sorter *sorter, struct run limit, enum sort_d
 
 struct spiller {
 	struct stage stage;
-	struct scratch *file;
+	struct spool *file;
 };
 
 static int spiller_flush(struct stage *stage)
 {
-	struct bytes pending = buffer_bytes(&stage->scratch);
+	struct bytes pending = buffer_bytes(&stage->made);
 
-	stage->scratch.size = 0;
-	return scratch_append(((struct spiller *)stage)->file, pending);
+	stage->made.size = 0;
+	return spool_append(((struct spiller *)stage)->file, pending);
 }
 
 static int spiller_samples(struct stage *stage, struct bytes records)
 {
-	buffer_add(&stage->scratch, records);
-	return stage->scratch.size >= BATCH_SIZE ? spiller_flush(stage) : 0;
+	buffer_add(&stage->made, records);
+	return stage->made.size >= BATCH_SIZE ? spiller_flush(stage) : 0;
 }
 
 static int spiller_record(struct stage *stage, const uint8_t *record)
@@ -321,7 +321,7 @@ static int spill(struct sorter *sorter)
 	status = send_from_memory(sorter, everything, SORT_FULLY, &spiller.stage);
 	status = status ? status : spiller_flush(&spiller.stage);
 	spilled->end = sorter->file.size;
-	buffer_free(&spiller.stage.scratch);
+	buffer_free(&spiller.stage.made);
 	return status;
 }
 
@@ -331,19 +331,19 @@ static int read_back(struct sorter *sorter, struct spilled *spilled)
 	uint8_t *data = buffer_room(&sorter->batch, size);
 	struct bytes whole = { data, 0 };
 
-	if (scratch_read(&sorter->file, data, size, spilled->offset))
+	if (spool_read(&sorter->file, data, size, spilled->offset))
 		return -1;
 	while (whole.size + RECORD_HEADER_SIZE <= size &&
 	       whole.size + record_size(data + whole.size) <= size)
 		whole.size += record_size(data + whole.size);
-	scratch_discard(&sorter->file, spilled->offset, whole.size);
+	spool_discard(&sorter->file, spilled->offset, whole.size);
 	spilled->offset += whole.size;
 	while (whole.size)
 		spilled->front.time = add_segment(sorter, &whole, 0, spilled->front.sequence++);
 	if (spilled->offset == spilled->end)
 		*spilled = sorter->spills[--sorter->spill_count];
 	if (!sorter->spill_count)
-		scratch_free(&sorter->file);
+		spool_free(&sorter->file);
 	return 0;
 }
 
@@ -399,6 +399,6 @@ void sorter_free(struct sorter *sorter)
 	free(sorter->others.runs);
 	free(sorter->spills);
 	buffer_free(&sorter->batch);
-	scratch_free(&sorter->file);
+	spool_free(&sorter->file);
 	free(sorter);
 }

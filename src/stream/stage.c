@@ -61,19 +61,19 @@ int stage_records(struct stage *stage, struct bytes records)
 	return stage_samples(stage, bytes_from(records, sent));
 }
 
-int stage_send_scratch(struct stage *stage)
+int stage_send_made(struct stage *stage)
 {
-	struct bytes records = buffer_bytes(&stage->scratch);
+	struct bytes records = buffer_bytes(&stage->made);
 
-	stage->scratch.size = 0;
+	stage->made.size = 0;
 	return stage_records(stage->next, records);
 }
 
 int stage_send_made_samples(struct stage *stage)
 {
-	struct bytes samples = buffer_bytes(&stage->scratch);
+	struct bytes samples = buffer_bytes(&stage->made);
 
-	stage->scratch.size = 0;
+	stage->made.size = 0;
 	return stage_samples(stage->next, samples);
 }
 
@@ -106,7 +106,7 @@ void stage_free(struct stage *stage)
 	if (stage->ops->release)
 		stage->ops->release(stage);
 	preamble_free(stage->out);
-	buffer_free(&stage->scratch);
+	buffer_free(&stage->made);
 	free(stage);
 }
 

@@ -36,8 +36,8 @@ struct stage {
 	const struct stage_ops *ops;
 	struct stage *next;
 	const struct preamble *in;
-	struct preamble *out;  /* the last that it published */
-	struct buffer scratch; /* for the records that it makes */
+	struct preamble *out; /* the last that it published */
+	struct buffer made;   /* for the records that it makes */
 };
 
 void *stage_new(const struct stage_ops *ops, size_t size, struct stage *next)
@@ -67,8 +67,8 @@ int stage_payload(struct stage *stage, struct bytes piece);
 /* Any mix of samples and other records. */
 int stage_records(struct stage *stage, struct bytes records);
 
-/* Sends the records in `stage->scratch` to the next stage, and empties it. */
-int stage_send_scratch(struct stage *stage);
+/* Sends the records in `stage->made` to the next stage, and empties it. */
+int stage_send_made(struct stage *stage);
 
 /* The same, where it holds samples alone. */
 int stage_send_made_samples(struct stage *stage);

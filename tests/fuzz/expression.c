@@ -2,7 +2,7 @@
 #include "base/date.h"
 #include "harness.h"
 #include "query/request.h"
-#include "rewrite/names.h"
+#include "rewrite/names/name_rules.h"
 #include "stream/descriptors.h"
 
 static void evaluate(struct node *condition)

@@ -2,10 +2,10 @@
 #include "base/table.h"
 #include "format/layout.h"
 #include "format/swap.h"
-#include "format/tracing.h"
+#include "format/tracing_data.h"
 #include "harness.h"
 #include "stream/descriptors.h"
-#include "stream/tracepoints.h"
+#include "stream/raw_fields.h"
 
 static struct preamble *two_tracepoints(void)
 {

@@ -1,5 +1,6 @@
 #include "harness.h"
 
+#include "rewrite/merge/merge.h"
 #include "stream/out/writer.h"
 
 #include <stdio.h>
@@ -32,7 +33,7 @@ enum outcome run_chain(const struct memory_file *files, size_t count, struct rea
 	static const struct stage_ops pass_on = { 0 };
 	struct stage *first = stage_new(&pass_on, sizeof(*first), stages);
 	char *paths[] = { (char *)files[0].path, (char *)files[count - 1].path };
-	struct input input = { 0 };
+	struct input input = { .merger = &time_order_merger };
 	enum outcome outcome = RAN_CLEAN;
 
 	REQUIRE(!input_open(&input, paths, count, options));

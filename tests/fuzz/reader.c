@@ -1,12 +1,17 @@
 /* Any bytes as a recording, through the reader and one of the chains that the tools build. */
 #include "harness.h"
-#include "report/report.h"
-#include "rewrite/compat.h"
-#include "rewrite/filter.h"
-#include "rewrite/names.h"
-#include "rewrite/stat_rounds.h"
-#include "rewrite/undefer.h"
+#include "report/dump/checker.h"
+#include "report/dump/record_list.h"
+#include "report/dump/summary.h"
+#include "report/folded_stacks.h"
+#include "rewrite/filter/sample_selector.h"
+#include "rewrite/filter/stripper.h"
+#include "rewrite/names/event_namer.h"
+#include "rewrite/names/relabeler.h"
+#include "rewrite/output/compat.h"
+#include "rewrite/rounds/round_maker.h"
 #include "rewrite/unwinder.h"
+#include "stream/deferred_chains.h"
 
 #include <unistd.h>
 
@@ -15,7 +20,7 @@ static const struct symbol_options no_binaries = { .symfs = "/nonexistent",
 
 static struct stage *compat(struct stage *next)
 {
-	return undefer_new(SORT_AROUND_SAMPLES, compat_new(next));
+	return deferred_chain_joiner_new(SORT_AROUND_SAMPLES, compat_new(next));
 }
 
 static struct stage *shrink(struct stage *next)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "machine/machine.h"
-#include "machine/unwind/expression.h"
+#include "machine/unwind/dwarf_expression.h"
 
 /* The caller's value is at `offset` from the CFA, unless there is an expression. */
 struct saved_register {

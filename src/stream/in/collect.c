@@ -3,7 +3,7 @@
 #include "format/bodies.h"
 #include "format/layout.h"
 #include "format/swap.h"
-#include "format/tracing.h"
+#include "format/tracing_data.h"
 #include "stream/descriptors.h"
 #include "stream/in/internal.h"
 

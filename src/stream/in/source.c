@@ -1,7 +1,7 @@
 #include "stream/in/source.h"
 
 #include "base/memory.h"
-#include "stream/in/echo.h"
+#include "stream/in/splicer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,7 +42,7 @@ void source_close(struct source *source)
 	if (source->name && source->fd > STDIN_FILENO)
 		close(source->fd);
 	echo_close(source);
-	scratch_free(&source->backlog);
+	spool_free(&source->backlog);
 	free(source->memory);
 	free(source->name);
 }
@@ -76,7 +76,7 @@ static int start_backlog(struct source *source)
 	if (source->regular || source->backlog.size)
 		return 0;
 	source->backlog_offset = source->offset;
-	return scratch_append(&source->backlog, source->window);
+	return spool_append(&source->backlog, source->window);
 }
 
 int source_absorb(struct source *source)
@@ -86,9 +86,8 @@ int source_absorb(struct source *source)
 
 	if (got <= 0)
 		return (int)got;
-	return start_backlog(source)
-	               ? -1
-	               : scratch_append(&source->backlog, bytes_at(block, (size_t)got));
+	return start_backlog(source) ? -1
+	                             : spool_append(&source->backlog, bytes_at(block, (size_t)got));
 }
 
 int source_reach(struct source *source, uint64_t end, uint64_t *reached)
@@ -117,10 +116,10 @@ static ssize_t read_next(struct source *source, uint8_t *to, size_t size, uint64
 	if (offset < backlog_end(source)) {
 		size = MIN(size, backlog_end(source) - offset);
 		offset -= source->backlog_offset;
-		return scratch_read(&source->backlog, to, size, offset) ? -1 : (ssize_t)size;
+		return spool_read(&source->backlog, to, size, offset) ? -1 : (ssize_t)size;
 	}
 	if (!source->keep_backlog)
-		scratch_free(&source->backlog);
+		spool_free(&source->backlog);
 	while (!got && !source->pipe_ended)
 		got = wait_for_pipe(source)
 		              ? -1
@@ -171,7 +170,7 @@ int source_read_at(struct source *source, uint64_t offset, size_t size, struct b
 	to->size = 0;
 	start = buffer_extend(to, size);
 	if (!source->regular)
-		return scratch_read(&source->backlog, start, size, offset - source->backlog_offset);
+		return spool_read(&source->backlog, start, size, offset - source->backlog_offset);
 	return read_fully_at(source->fd, start, size, source->file_start + offset)
 	               ? fail_reading(source)
 	               : 0;

@@ -33,7 +33,7 @@ struct source {
 	uint64_t limit;      /* where to pretend that the input ends */
 
 	/* What was taken from a pipe ahead of its turn, or is to be read again. */
-	struct scratch backlog;
+	struct spool backlog;
 	uint64_t backlog_offset;
 	bool keep_backlog;
 	bool pipe_ended;

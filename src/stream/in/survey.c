@@ -6,7 +6,7 @@
 struct surveyor {
 	struct stage stage;
 	struct survey *survey;
-	struct rounds rounds;
+	struct sweeps sweeps;
 };
 
 static int describe(struct stage *stage, const struct preamble *before)
@@ -25,7 +25,7 @@ static int see_samples(struct stage *stage, struct bytes samples)
 		time_range_add(&times, sample_time(stage->in, sample));
 	surveyor->survey->samples = times;
 	time_range_add(&surveyor->survey->records, times.first);
-	rounds_see(&surveyor->rounds, times.last);
+	sweeps_see(&surveyor->sweeps, times.last);
 	return 0;
 }
 
@@ -35,7 +35,7 @@ static int see_record(struct stage *stage, const uint8_t *record)
 
 	time_range_add(&surveyor->survey->records, record_time(stage->in, record));
 	if (record_type(record) == RECORD_FINISHED_ROUND)
-		rounds_mark(&surveyor->rounds);
+		sweeps_mark(&surveyor->sweeps);
 	if (record_type(record) == RECORD_STAT_ROUND && preamble_only_counts(stage->in))
 		surveyor->survey->samples.last = stat_round_time(record);
 	return 0;
@@ -49,7 +49,7 @@ static bool is_done(const struct surveyor *surveyor, enum survey_depth depth)
 		return false;
 	if (depth == SURVEY_PREAMBLE || !preamble_samples(preamble, SAMPLE_TIME))
 		return true;
-	return surveyor->rounds.bound;
+	return surveyor->sweeps.bound;
 }
 
 int survey_recording(struct recording *recording, enum survey_depth depth, struct survey *survey)

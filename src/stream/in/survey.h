@@ -2,7 +2,7 @@
 #pragma once
 
 #include "stream/in/recording.h"
-#include "stream/rounds.h"
+#include "stream/sweeps.h"
 
 struct survey {
 	struct preamble *preamble; /* the caller frees it; NULL if there is none to be had */

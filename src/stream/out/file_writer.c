@@ -8,7 +8,7 @@
 #include "stream/descriptors.h"
 #include "stream/out/encoder.h"
 #include "stream/out/writer.h"
-#include "stream/rounds.h"
+#include "stream/sweeps.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -49,7 +49,7 @@ static int write_events(struct file_writer *writer)
 {
 	const struct preamble *preamble = writer->encoder.stage.in;
 	size_t attr_size = common_attr_size(preamble);
-	struct buffer *attrs = &writer->encoder.stage.scratch;
+	struct buffer *attrs = &writer->encoder.stage.made;
 
 	attrs->size = 0;
 	FOR_EACH_EVENT(event, preamble) {
@@ -102,9 +102,9 @@ static int describe(struct stage *stage, const struct preamble *before)
 	if (!before && begin(writer))
 		return -1;
 	FOR_EACH_EVENT(event, stage->in) {
-		stage->scratch.size = 0;
+		stage->made.size = 0;
 		if (name_is_unannounced(event, before) &&
-		    stage_record(stage, name_update_build(&stage->scratch, event)))
+		    stage_record(stage, name_update_build(&stage->made, event)))
 			return -1;
 	}
 	return 0;
@@ -133,7 +133,7 @@ static int write_samples(struct stage *stage, struct bytes samples)
 
 static void keep_build_id(struct file_writer *writer, const uint8_t *record)
 {
-	struct buffer *entry = &writer->encoder.stage.scratch;
+	struct buffer *entry = &writer->encoder.stage.made;
 	size_t length = strlen(build_id_path(record));
 
 	buffer_set(entry, bytes_at(record, BUILD_ID_PATH_AT + length));
@@ -236,7 +236,7 @@ static int write_features(struct file_writer *writer, struct preamble *preamble)
 
 static int copy_staging(struct file_writer *writer)
 {
-	struct buffer *block = &writer->encoder.stage.scratch;
+	struct buffer *block = &writer->encoder.stage.made;
 
 	for (uint64_t at = 0; at < writer->staging.size; at += block->size) {
 		size_t size = MIN(writer->staging.size - at, 128 * KIB);

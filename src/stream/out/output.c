@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "stream/in/echo.h"
+#include "stream/in/splicer.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,0 +1,165 @@
+#include "report/dump/row_list.h"
+
+#include "base/text.h"
+#include "format/layout.h"
+
+struct row_list {
+	struct report report;
+	struct printer printer;
+	struct columns columns;
+	unsigned traits; /* of all the columns together */
+};
+
+static unsigned traits_of(const struct columns *columns)
+{
+	unsigned traits = 0;
+
+	for (size_t i = 0; i < columns->count; i++)
+		traits |= columns->all[i].field->traits;
+	return traits;
+}
+
+unsigned columns_needs(const struct columns *columns, const struct preamble *preamble)
+{
+	unsigned needs =
+		traits_of(columns) & FIELD_PER_COUNTER && preamble_samples(preamble, SAMPLE_READ)
+			? NEEDS_COUNTERS
+			: 0;
+
+	for (size_t i = 0; i < columns->count; i++)
+		needs |= columns->all[i].field->needs;
+	return needs;
+}
+
+static int describe(struct stage *stage, const struct preamble *before)
+{
+	struct row_list *list = (struct row_list *)stage;
+	struct query_state *state = &list->report.state;
+
+	(void)before;
+	printer_forget(&list->printer);
+	state->needs |= columns_needs(&list->columns, stage->in);
+	if (query_describe(state, stage->in))
+		return -1;
+	for (size_t i = 0; i < list->columns.count; i++)
+		if (column_bind(&list->columns.all[i], state))
+			return -1;
+	return 0;
+}
+
+static void print_object(struct row_list *list)
+{
+	struct query_state *state = &list->report.state;
+
+	print_line_start(&list->printer, record_type_name(record_type(state->record)));
+	for (const struct column *column = list->columns.all;
+	     column < list->columns.all + list->columns.count; column++) {
+		struct value value;
+
+		column_get(column, state, &value);
+		if (value.type && strcmp(column->name, "type") != 0) {
+			print_name(&list->printer, column->name);
+			print_column(&list->printer, column, state, &value);
+		}
+	}
+	print_line_end(&list->printer);
+}
+
+static void print_cells(struct row_list *list)
+{
+	struct query_state *state = &list->report.state;
+	struct buffer *out = list->printer.out;
+
+	for (const struct column *column = list->columns.all;
+	     column < list->columns.all + list->columns.count; column++) {
+		size_t offset = column_offset(column, state);
+		struct value value;
+
+		if (!offset) {
+			column_get(column, state, &value);
+			print_column(&list->printer, column, state, &value);
+		} else if (column->type == VALUE_ADDRESS) {
+			text_add_hex(out, load64(state->record + offset));
+		} else {
+			text_add_integer(out, field_load(column->field, state->record + offset));
+		}
+		buffer_add_char(out, '\t');
+	}
+	out->data[out->size - 1] = '\n';
+}
+
+static int print_row(struct row_list *list)
+{
+	if (list->printer.notation == NOTATION_JSON)
+		print_object(list);
+	else
+		print_cells(list);
+	return output_spill(list->report.output);
+}
+
+/* Like perf, a group's sample is one for each counter that has moved. */
+static int print_rows(struct row_list *list)
+{
+	struct query_state *state = &list->report.state;
+
+	if (!state->reading || !(list->traits & FIELD_PER_COUNTER) || list->traits & FIELD_IPC)
+		return print_row(list);
+	for (size_t i = 0; i < state->counters.count; i++) {
+		state->reading = &state->counters.increases[i];
+		if ((list->traits & FIELD_READING ||
+		     (state->reading->event && state->reading->delta.value)) &&
+		    print_row(list))
+			return -1;
+	}
+	return 0;
+}
+
+static int take_samples(struct stage *stage, struct bytes samples)
+{
+	struct row_list *list = (struct row_list *)stage;
+
+	FOR_EACH_RECORD(sample, samples) {
+		query_take_sample(&list->report.state, sample);
+		if ((list->report.state.reading || !(list->traits & FIELD_READING)) &&
+		    print_rows(list))
+			return -1;
+	}
+	return 0;
+}
+
+static int take_record(struct stage *stage, const uint8_t *record)
+{
+	struct row_list *list = (struct row_list *)stage;
+
+	query_take_record(&list->report.state, record);
+	return list->traits & FIELD_READING && list->report.state.counters.count ? print_rows(list)
+	                                                                         : 0;
+}
+
+static void release(struct stage *stage)
+{
+	struct row_list *list = (struct row_list *)stage;
+
+	query_state_free(&list->report.state);
+	printer_free(&list->printer);
+}
+
+struct stage *row_list_new(const struct columns *columns, enum notation notation,
+                           struct symbol_options options, struct output *output)
+{
+	static const struct stage_ops ops = {
+		.describe = describe,
+		.samples = take_samples,
+		.record = take_record,
+		.flush = report_flush,
+		.release = release,
+	};
+	struct row_list *list = report_new(&ops, sizeof(*list), output);
+
+	list->columns = *columns;
+	list->traits = traits_of(columns);
+	list->report.state.symbol_options = options;
+	list->report.state.shows_readings = list->traits & FIELD_READING;
+	list->printer = (struct printer){ .out = &output->pending, .notation = notation };
+	return &list->report.stage;
+}

@@ -1,0 +1,6 @@
+/* Says what a recording is, on one screen. */
+#pragma once
+
+#include "report/report.h"
+
+struct stage *summary_new(struct output *output);

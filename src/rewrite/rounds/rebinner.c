@@ -1,0 +1,142 @@
+/* Counts are running totals, so a longer interval is made by leaving rounds out. */
+#include "rewrite/rounds/rebinner.h"
+
+#include "base/memory.h"
+#include "base/table.h"
+#include "format/stat.h"
+
+#include <inttypes.h>
+
+struct rebinner {
+	struct stage stage;
+	struct round_options options;
+	struct buffer config;
+	uint64_t old_interval;
+	struct table latest; /* stat_value, by key */
+	uint64_t time;       /* of the last round that came */
+	uint64_t next_end;
+	bool round_open;  /* counts have grown since it */
+	uint64_t enabled; /* the longest that a counter was enabled since it */
+	bool unwritten;
+};
+
+static int describe(struct stage *stage, const struct preamble *before)
+{
+	struct rebinner *rebinner = (struct rebinner *)stage;
+	const uint8_t *config = preamble_startup_record(stage->in, RECORD_STAT_CONFIG);
+	uint64_t interval = rebinner->options.interval;
+	struct cpu_list cpus;
+
+	if (before)
+		return stage_describe(stage->next, stage->in);
+	rebinner->old_interval = stat_config_interval(config);
+	rebinner->next_end = interval;
+	if (interval && !rebinner->old_interval)
+		return fail("the recording has only totals, which cannot be split; `perf stat "
+		            "record -I` keeps intervals");
+	/* Below a millisecond the recorded interval is rounded up. */
+	if (interval && interval < rebinner->old_interval && rebinner->old_interval > NS_PER_MS)
+		return fail("-I is shorter than the recording's own interval of %" PRIu64
+		            " ms, which cannot be split",
+		            rebinner->old_interval / NS_PER_MS);
+	cpus = cpu_map_parse(preamble_startup_record(stage->in, RECORD_CPU_MAP));
+	free(cpus.cpus);
+	if (rebinner->options.per_cpu && !cpus.count)
+		return fail("--per-cpu: the recording's counters are not per CPU");
+	buffer_set(&rebinner->config, record_bytes(config));
+	stat_config_set_interval(rebinner->config.data, interval);
+	if (rebinner->options.per_cpu)
+		stat_config_set_per_cpu(rebinner->config.data);
+	return stage_describe(stage->next, stage->in);
+}
+
+static int write_round(struct rebinner *rebinner)
+{
+	struct stage *stage = &rebinner->stage;
+
+	TABLE_FOR_EACH(struct stat_value, value, &rebinner->latest)
+		stat_build(&stage->made, value);
+	stat_round_add(&stage->made, !rebinner->options.interval, rebinner->time,
+	               rebinner->config.data);
+	rebinner->unwritten = false;
+	return stage_send_made(stage);
+}
+
+/* perf's rounds come a little late or early, so the nearest to each end stands for it. */
+static int take_round(struct rebinner *rebinner, uint64_t time)
+{
+	uint64_t interval = rebinner->options.interval;
+	uint64_t step = time - MIN(time, rebinner->time);
+	uint64_t reach = time + MIN(step, rebinner->old_interval) / 2;
+
+	rebinner->time = time;
+	rebinner->round_open = false;
+	rebinner->enabled = 0;
+	rebinner->unwritten = true;
+	if (!interval || reach < rebinner->next_end)
+		return 0;
+	rebinner->next_end = (reach / interval + 1) * interval;
+	return write_round(rebinner);
+}
+
+/* `perf stat record -I` ends by repeating its last counts, which opens no round. */
+static void take_value(struct rebinner *rebinner, struct stat_value value)
+{
+	struct stat_value *latest =
+		table_obtain(&rebinner->latest, BYTES_OF(value.key), sizeof(value));
+	struct count increase = count_minus(value.count, latest->count);
+
+	rebinner->round_open |= increase.value || increase.enabled || !rebinner->time;
+	rebinner->enabled = MAX(rebinner->enabled, increase.enabled);
+	*latest = value;
+}
+
+static int take_record(struct stage *stage, const uint8_t *record)
+{
+	struct rebinner *rebinner = (struct rebinner *)stage;
+
+	switch (record_type(record)) {
+	case RECORD_STAT_CONFIG:
+		return rebinner->latest.entries ? 0
+		                                : stage_record(stage->next, rebinner->config.data);
+	case RECORD_STAT:
+		take_value(rebinner, stat_parse(record));
+		return 0;
+	case RECORD_STAT_ROUND:
+		return take_round(rebinner, stat_round_time(record));
+	default:
+		return stage_record(stage->next, record);
+	}
+}
+
+static int finish(struct stage *stage)
+{
+	struct rebinner *rebinner = (struct rebinner *)stage;
+
+	if (rebinner->round_open) {
+		note("the last round was missing, so its time is an estimate");
+		rebinner->time += rebinner->old_interval
+		                          ? MIN(rebinner->enabled, rebinner->old_interval)
+		                          : rebinner->enabled;
+	}
+	return rebinner->round_open || rebinner->unwritten ? write_round(rebinner) : 0;
+}
+
+static void release(struct stage *stage)
+{
+	struct rebinner *rebinner = (struct rebinner *)stage;
+
+	buffer_free(&rebinner->config);
+	table_clear(&rebinner->latest, NULL);
+}
+
+struct stage *rebinner_new(struct round_options options, struct stage *next)
+{
+	static const struct stage_ops ops = {
+		.describe = describe, .record = take_record, .finish = finish, .release = release
+	};
+	struct rebinner *rebinner = stage_new(&ops, sizeof(*rebinner), next);
+
+	rebinner->options = options;
+	return &rebinner->stage;
+}
