@@ -1,8 +1,4 @@
-"""The recordings that tests ask for by name.
-
-Each takes an empty Recording and keyword arguments, and fills it. One that knows what perf
-should make of its samples returns that, as rows in time order.
-"""
+"""Recordings that the tests of many tools use."""
 
 import random
 
