@@ -9,7 +9,8 @@ TESTS=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 SOURCE=$(dirname "$TESTS")
 PATH=$TESTS/lib:$PATH
 export TESTS SOURCE PYTHONDONTWRITEBYTECODE=1 LC_ALL=C TZ=UTC PERF_PAGER=cat
-export TOOLS="perf-annotate-names perf-cat perf-dump perf-filter perf-fold perf-synth-clock perf-synth-round perf-unwind"
+TOOLS=$(basename -s .c "$SOURCE"/src/cmd/perf-*.c | xargs)
+export TOOLS
 # The columns of `generate tasks --expect`.
 export TASK_FIELDS=time,event,pid,tid,cpu,period,comm,dso
 
