@@ -31,6 +31,9 @@ dist_man_MANS = \
 	man/perf-synth-clock.1 \
 	man/perf-synth-round.1 \
 	man/perf-unwind.1 \
+	man/perfpipe-fields.7 \
+	man/perfpipe-recipes.7 \
+	man/perfpipe-symbols.7 \
 	man/perfpipe.7
 
 # Built by tools/fuzz, with clang.

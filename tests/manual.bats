@@ -43,10 +43,10 @@ make_recordings() {
 	done
 }
 
-@test "perfpipe(7) lists every field" {
+@test "perfpipe-fields(7) lists every field" {
 	run -2 perf-dump -F nothing
 	assert_same <(echo "${lines[0]#*the fields are }" | sed 's/, /\n/g' | sort) \
-		<(sed -n '/^.Ss Fields/,/^.Ss Limits/s/^.It Cm //p' "$SOURCE/man/perfpipe.7" | sed 's/ , /\n/g' | sort)
+		<(sed -n 's/^.It Cm //p' "$SOURCE/man/perfpipe-fields.7" | sed 's/ , /\n/g' | sort)
 }
 
 @test "every example in the README, the man pages and --help runs" {
