@@ -164,14 +164,6 @@ struct bytes branch_entries(const struct sample_plan *plan, struct bytes part)
 	                part.size ? load64(part.data) * BRANCH_ENTRY_SIZE : 0);
 }
 
-bool callchain_cookie(struct bytes part, uint64_t *cookie)
-{
-	if (part.size < 24 || load64(part.data + part.size - 16) != CONTEXT_USER_DEFERRED)
-		return false;
-	*cookie = load64(part.data + part.size - 8);
-	return true;
-}
-
 void sample_split(const struct sample_plan *plan, const uint8_t *sample, struct sample_parts *parts)
 {
 	struct bytes rest = bytes_from(record_bytes(sample), RECORD_HEADER_SIZE);

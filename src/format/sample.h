@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/attr.h"
-#include "format/record.h"
+#include "format/callchain.h"
 
 /* In wire order. */
 enum sample_part {
@@ -32,13 +32,6 @@ enum sample_part {
 	PART_AUX,
 	PART_COUNT
 };
-
-/* Call chain words from CONTEXT_FIRST up say whose addresses follow. */
-#define CONTEXT_FIRST ((uint64_t)-4095)
-#define CONTEXT_HYPERVISOR ((uint64_t)-32)
-#define CONTEXT_KERNEL ((uint64_t)-128)
-#define CONTEXT_USER ((uint64_t)-512)
-#define CONTEXT_USER_DEFERRED ((uint64_t)-640)
 
 enum { REGS_ABI_NONE, REGS_ABI_32, REGS_ABI_64 };
 enum { BRANCH_ENTRY_SIZE = 24 };
@@ -109,11 +102,6 @@ struct bytes sample_part(const struct sample_plan *plan, const uint8_t *sample,
                          enum sample_part part);
 
 /* The contents of parts that may be empty. */
-static inline struct bytes callchain_words(struct bytes part)
-{
-	return bytes_from(part, 8);
-}
-
 static inline struct bytes raw_contents(struct bytes part)
 {
 	return bytes_from(part, 4);
@@ -126,9 +114,6 @@ static inline struct bytes stack_contents(struct bytes part)
 }
 
 struct bytes branch_entries(const struct sample_plan *plan, struct bytes part);
-
-/* The cookie that stands for the user part of a deferred call chain. */
-bool callchain_cookie(struct bytes part, uint64_t *cookie);
 
 /* A sample, or a trailer, taken apart to be edited and put together by another plan. */
 struct sample_parts {

@@ -22,25 +22,16 @@ static void add(struct frames *frames, uint64_t address, const struct maps *maps
 static size_t add_chain(struct frames *frames, const struct machine *machine,
                         const struct thread *thread, struct bytes words)
 {
-	const struct maps *maps = &thread->process->maps;
 	size_t before_user = SIZE_MAX;
 	struct frame *next = frames->all;
 
-	for (size_t at = 0; at < words.size; at += 8) {
-		uint64_t word = load64(words.data + at);
+	for (struct chain_section section; chain_take_section(&words, &section);) {
+		const struct maps *maps = machine_maps(machine, thread, section.mode);
 
-		if (word < CONTEXT_FIRST) {
-			*next++ = (struct frame){ word, maps };
-			continue;
-		}
-		if (word == CONTEXT_USER_DEFERRED)
-			break;
-		if (word == CONTEXT_USER)
+		if (section.marker == CONTEXT_USER)
 			before_user = MIN(before_user, (size_t)(next - frames->all));
-		maps = machine_maps(machine, thread,
-		                    word == CONTEXT_USER     ? CPUMODE_USER
-		                    : word == CONTEXT_KERNEL ? CPUMODE_KERNEL
-		                                             : CPUMODE_UNKNOWN);
+		for (size_t at = 0; at < section.addresses.size; at += 8)
+			*next++ = (struct frame){ load64(section.addresses.data + at), maps };
 	}
 	frames->count = (size_t)(next - frames->all);
 	return before_user;

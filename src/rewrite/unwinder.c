@@ -46,16 +46,11 @@ static int describe(struct stage *stage, const struct preamble *before)
 static void replace_stack(struct unwinder *unwinder, struct sample_parts *parts)
 {
 	struct bytes words = callchain_words(sample_parts_get(parts, PART_CALLCHAIN));
-	struct buffer *chain = &unwinder->chain;
+	struct bytes user_words =
+		bytes_at(unwinder->unwound.addresses, 8 * unwinder->unwound.count);
 
-	chain->size = 0;
-	buffer_add_u64(chain, 0);
-	for (size_t at = 0; at < words.size && load64(words.data + at) != CONTEXT_USER; at += 8)
-		buffer_add_u64(chain, load64(words.data + at));
-	buffer_add_u64(chain, CONTEXT_USER);
-	buffer_add(chain, bytes_at(unwinder->unwound.addresses, 8 * unwinder->unwound.count));
-	store(chain->data, 8, chain->size / 8 - 1);
-	sample_parts_set(parts, PART_CALLCHAIN, buffer_bytes(chain));
+	sample_parts_set(parts, PART_CALLCHAIN,
+	                 chain_with_user(&unwinder->chain, words, user_words));
 	sample_parts_set_word(parts, PART_REGS_USER, REGS_ABI_NONE);
 	sample_parts_set_word(parts, PART_STACK, 0);
 }

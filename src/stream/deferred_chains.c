@@ -42,17 +42,12 @@ static struct cookie cookie_in(const struct preamble *preamble, const uint8_t *r
 static int send_folded(struct undefer *undefer, const uint8_t *sample, struct bytes user_words)
 {
 	const struct sample_plan *plan = &sample_event(undefer->stage.in, sample)->plan;
-	struct buffer *joined = &undefer->joined;
 	struct sample_parts parts;
 
 	sample_split(plan, sample, &parts);
-	buffer_set(joined, parts.part[PART_CALLCHAIN]);
-	joined->size -= 16;
-	if (user_words.size && load64(user_words.data) < CONTEXT_FIRST)
-		buffer_add_u64(joined, CONTEXT_USER);
-	buffer_add(joined, user_words);
-	store(joined->data, 8, joined->size / 8 - 1);
-	sample_parts_set(&parts, PART_CALLCHAIN, buffer_bytes(joined));
+	sample_parts_set(&parts, PART_CALLCHAIN,
+	                 chain_with_user(&undefer->joined,
+	                                 callchain_words(parts.part[PART_CALLCHAIN]), user_words));
 	return sample_join(plan, &parts, &undefer->stage.made) ? -1
 	                                                       : stage_send_made(&undefer->stage);
 }

@@ -76,9 +76,9 @@ static void patch_sample_addresses(struct translation *translation, const struct
 
 	if (plan->offset[PART_IP])
 		patch_address(translation, sample + plan->offset[PART_IP]);
-	for (size_t at = 0; at < chain.size; at += 8)
-		if (load64(chain.data + at) < CONTEXT_FIRST)
-			patch_address(translation, (uint8_t *)chain.data + at);
+	for (struct chain_section section; chain_take_section(&chain, &section);)
+		for (size_t at = 0; at < section.addresses.size; at += 8)
+			patch_address(translation, (uint8_t *)section.addresses.data + at);
 	for (size_t at = 0; at < branches.size; at += BRANCH_ENTRY_SIZE) {
 		patch_address(translation, (uint8_t *)branches.data + at);
 		patch_address(translation, (uint8_t *)branches.data + at + 8);
@@ -94,13 +94,6 @@ static void patch_reading_ids(struct translation *translation, const struct even
 	for (size_t i = 0; i < count; i++)
 		patch_other_id(translation, event,
 		               sample + reading_locate(format, i, plan->fixed_size).id);
-}
-
-uint64_t context_of(enum cpumode mode)
-{
-	return mode == CPUMODE_KERNEL ? CONTEXT_KERNEL
-	       : mode == CPUMODE_USER ? CONTEXT_USER
-	                              : CONTEXT_HYPERVISOR;
 }
 
 /* Whichever of the two ids was there serves as the other. */

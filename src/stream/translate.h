@@ -22,6 +22,3 @@ int translate(struct translation *translation, const uint8_t *record, struct buf
 /* Adds what a sample implies and `to` spells out: its period, and a chain of one frame. */
 void sample_parts_complete(const struct event *from, const struct event *to,
                            struct sample_parts *parts, uint64_t chain_storage[3]);
-
-/* The call chain word that stands for a CPU mode. */
-uint64_t context_of(enum cpumode mode);

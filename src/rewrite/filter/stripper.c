@@ -95,22 +95,21 @@ static uint64_t trim_chain(struct stripper *stripper, struct bytes words)
 	uint64_t room = stripper->stripping.max_stack ? (uint64_t)stripper->stripping.max_stack
 	                                              : UINT64_MAX;
 	struct buffer *chain = &stripper->chain;
-	uint64_t context = CONTEXT_USER;
+	struct chain_section section;
 	uint64_t others = 0;
 
-	chain->size = 0;
-	buffer_add_u64(chain, 0);
-	for (size_t at = 0; at < words.size && room; at += 8) {
-		uint64_t word = load64(words.data + at);
+	chain_begin(chain);
+	while (room && chain_take_section(&words, &section)) {
+		size_t frames = section.addresses.size / 8;
+		size_t kept = MIN(frames, room);
 
-		context = word >= CONTEXT_FIRST ? word : context;
-		if (stripper->stripping.kernel && context == CONTEXT_KERNEL)
+		if (stripper->stripping.kernel && section.mode == CPUMODE_KERNEL)
 			continue;
-		buffer_add_u64(chain, word);
-		room -= word < CONTEXT_FIRST;
-		others += word < CONTEXT_FIRST && context != CONTEXT_USER;
+		buffer_add(chain,
+		           bytes_at(section.words.data, section.words.size - 8 * (frames - kept)));
+		room -= kept;
+		others += section.mode == CPUMODE_USER ? 0 : kept;
 	}
-	store(chain->data, 8, chain->size / 8 - 1);
 	return others;
 }
 
@@ -136,7 +135,7 @@ static void trim_frames(struct stripper *stripper, const struct sample_plan *pla
 	uint64_t most = (uint64_t)stripper->stripping.max_stack;
 	uint64_t others = trim_chain(stripper, callchain_words(parts->part[PART_CALLCHAIN]));
 
-	parts->part[PART_CALLCHAIN] = buffer_bytes(&stripper->chain);
+	parts->part[PART_CALLCHAIN] = chain_end(&stripper->chain);
 	if (most && plan->branch_sample_type & BRANCH_CALL_STACK && plan_has(plan, PART_BRANCHES) &&
 	    load64(parts->part[PART_BRANCHES].data))
 		trim_branches(stripper, plan, parts, most - others);
