@@ -7,7 +7,9 @@
 #include "rewrite/output/compat.h"
 #include "rewrite/output/id_folder.h"
 #include "stream/deferred_chains.h"
-#include "stream/out/writer.h"
+#include "stream/out/file_writer.h"
+#include "stream/out/pipe_writer.h"
+#include "stream/out/preamble_records.h"
 
 #include <errno.h>
 #include <fcntl.h>

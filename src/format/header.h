@@ -6,7 +6,13 @@
 #define HEADER_MAGIC "PERFILE2"
 #define HEADER_MAGIC_SWAPPED "2ELIFREP"
 
-enum { HEADER_MAGIC_SIZE = 8, PIPE_HEADER_SIZE = 16 };
+/*
+ * The last bytes of a stream whose writer failed or was cut short. They are too few for a
+ * record, so perf reads everything before them and says nothing.
+ */
+#define UNFINISHED_MARK "\377cut"
+
+enum { HEADER_MAGIC_SIZE = 8, PIPE_HEADER_SIZE = 16, UNFINISHED_MARK_SIZE = 4 };
 
 struct file_section {
 	uint64_t offset;

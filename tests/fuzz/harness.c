@@ -1,7 +1,8 @@
 #include "harness.h"
 
 #include "rewrite/merge/merge.h"
-#include "stream/out/writer.h"
+#include "stream/out/file_writer.h"
+#include "stream/out/pipe_writer.h"
 
 #include <stdio.h>
 #include <sys/mman.h>

@@ -4,7 +4,7 @@
 #include "base/memory.h"
 #include "format/layout.h"
 #include "report/dump/ipc.h"
-#include "stream/out/writer.h"
+#include "stream/out/preamble_records.h"
 
 enum { BODY_NAMES_MAX = 16 };
 

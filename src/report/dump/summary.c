@@ -9,7 +9,7 @@
 #include "report/dump/histogram.h"
 #include "report/dump/ipc.h"
 #include "stream/order.h"
-#include "stream/out/writer.h"
+#include "stream/out/preamble_records.h"
 
 #include <inttypes.h>
 

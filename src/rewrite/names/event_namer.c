@@ -5,7 +5,7 @@
 #include "format/bodies.h"
 #include "query/event_pattern.h"
 #include "rewrite/names/name_rules.h"
-#include "stream/out/writer.h"
+#include "stream/out/preamble_records.h"
 
 struct overrides {
 	const struct rule *unit;

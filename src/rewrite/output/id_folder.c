@@ -3,7 +3,7 @@
 #include "base/memory.h"
 #include "format/bodies.h"
 #include "machine/counters.h"
-#include "stream/out/writer.h"
+#include "stream/out/preamble_records.h"
 #include "stream/translate.h"
 
 struct id_folder {

@@ -1,4 +1,6 @@
 /* Header, events, records, then features. The header is completed last. */
+#include "stream/out/file_writer.h"
+
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/table.h"
@@ -7,7 +9,7 @@
 #include "format/stat.h"
 #include "stream/descriptors.h"
 #include "stream/out/encoder.h"
-#include "stream/out/writer.h"
+#include "stream/out/preamble_records.h"
 #include "stream/sweeps.h"
 
 #include <errno.h>

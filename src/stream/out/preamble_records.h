@@ -1,7 +1,6 @@
-/* The stages that end a chain with a recording. */
+/* A preamble as the records by which pipe mode describes a recording. */
 #pragma once
 
-#include "stream/out/output.h"
 #include "stream/stage.h"
 
 /* What one ATTR record can list. */
@@ -23,7 +22,3 @@ const uint8_t *name_update_build(struct buffer *out, const struct event *event);
 
 /* Whether a tool has asked for that, and it has not been done since. */
 bool name_is_unannounced(const struct event *event, const struct preamble *before);
-
-/* `level` is that of zstd, or 0 for no compression. */
-struct stage *pipe_writer_new(struct output *output, int level);
-struct stage *file_writer_new(struct output *output, int level);
