@@ -144,7 +144,7 @@ static int select_samples(struct run *run, const struct preamble *preamble, stru
 	if (request.time_set &&
 	    time_spans_resolve(&request.spans, preamble, sample_times, request.time_set))
 		return -1;
-	if (preamble_startup_record(preamble, RECORD_STAT_CONFIG) && select_counts(preamble, chain))
+	if (preamble->facts.stat_config && select_counts(preamble, chain))
 		return -1;
 	if (!preamble_only_counts(preamble))
 		*chain = sample_selector_new(&request, (uint64_t)every, run->symbols, *chain);

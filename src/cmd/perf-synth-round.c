@@ -42,7 +42,7 @@ static struct stage *without_dummies(const struct preamble *preamble, struct sta
 		count += dropped[event->index];
 	}
 	if (count && count < preamble->event_count &&
-	    (rounds.stat_only || !preamble_startup_record(preamble, RECORD_AUXTRACE_INFO)))
+	    (rounds.stat_only || !preamble->facts.hardware_trace))
 		return event_dropper_new(dropped, next);
 	free(dropped);
 	return next;
@@ -55,7 +55,7 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 		     "--stat-only or -o FILE");
 	if (rounds.stat_only)
 		*chain = stat_only_new(*chain);
-	if (preamble_startup_record(preamble, RECORD_STAT_CONFIG))
+	if (preamble->facts.stat_config)
 		*chain = rebinner_new(rounds, *chain);
 	else
 		*chain = prepare_for(NEEDS_COUNTERS, false, preamble,

@@ -100,7 +100,7 @@ uint32_t recording_clock_id(const struct preamble *preamble)
 
 int live_clock_open(struct live_clock *clock, const struct preamble *preamble)
 {
-	const uint8_t *time_conv = preamble_startup_record(preamble, RECORD_TIME_CONV);
+	const uint8_t *time_conv = preamble->facts.time_conv;
 	uint64_t cycles;
 	int refusal;
 

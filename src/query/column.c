@@ -83,8 +83,7 @@ static bool has_readings(const struct preamble *preamble, uint64_t read_bits)
 {
 	return any_event_has(preamble, SAMPLE_READ, read_bits) ||
 	       preamble_has_flag(preamble, ATTR_INHERIT_STAT) ||
-	       any_event_has(preamble, UINT64_MAX, READ_ENABLED) ||
-	       preamble_startup_record(preamble, RECORD_STAT_CONFIG);
+	       any_event_has(preamble, UINT64_MAX, READ_ENABLED) || preamble->facts.stat_config;
 }
 
 int column_bind(struct column *column, const struct query_state *state)

@@ -107,20 +107,23 @@ static bool names_are_current(const struct preamble *preamble, struct bytes body
 	return current;
 }
 
-static void build_names(const struct preamble *preamble, struct buffer *body)
+void descriptors_write_names(struct preamble *preamble)
 {
+	struct buffer body = { 0 };
 	size_t attr_size = ATTR_SIZE_FIRST;
 
 	FOR_EACH_EVENT(event, preamble)
 		attr_size = MAX(attr_size, event->attr.size);
-	buffer_add_u32(body, preamble->event_count);
-	buffer_add_u32(body, attr_size);
+	buffer_add_u32(&body, preamble->event_count);
+	buffer_add_u32(&body, attr_size);
 	FOR_EACH_EVENT(event, preamble) {
-		event_add_attr(event, attr_size, body);
-		buffer_add_u32(body, event_id_count(event));
-		feature_add_string(body, event->name);
-		buffer_add(body, buffer_bytes(&event->ids));
+		event_add_attr(event, attr_size, &body);
+		buffer_add_u32(&body, event_id_count(event));
+		feature_add_string(&body, event->name);
+		buffer_add(&body, buffer_bytes(&event->ids));
 	}
+	preamble_set_feature(preamble, FEATURE_EVENT_DESC, buffer_bytes(&body));
+	buffer_free(&body);
 }
 
 static uint32_t build_groups(const struct preamble *preamble, struct buffer *body)
@@ -146,11 +149,8 @@ void descriptors_refresh(struct preamble *preamble)
 	struct bytes groups = preamble_feature(preamble, FEATURE_GROUP_DESC);
 	struct buffer body = { 0 };
 
-	if (names.data && !names_are_current(preamble, names)) {
-		build_names(preamble, &body);
-		preamble_set_feature(preamble, FEATURE_EVENT_DESC, buffer_bytes(&body));
-		body.size = 0;
-	}
+	if (names.data && !names_are_current(preamble, names))
+		descriptors_write_names(preamble);
 	if (!build_groups(preamble, &body) && !bytes_start_with(groups, buffer_bytes(&body)))
 		preamble_drop_feature(preamble, FEATURE_GROUP_DESC);
 	else if (!bytes_start_with(groups, buffer_bytes(&body)))

@@ -11,6 +11,9 @@ bool descriptors_read_groups(struct preamble *preamble);
 /* Names the events that the recording does not. */
 void descriptors_derive_names(struct preamble *preamble);
 
+/* Makes EVENT_DESC anew from the events, whether or not there was one. */
+void descriptors_write_names(struct preamble *preamble);
+
 /* Rebuilds the descriptors that are there and have gone stale. */
 void descriptors_refresh(struct preamble *preamble);
 

@@ -17,7 +17,7 @@ struct preamble *preamble_copy(const struct preamble *preamble)
 		preamble_set_feature(copy, preamble->features[i].id,
 		                     buffer_bytes(&preamble->features[i].body));
 	buffer_add(&copy->tracing, buffer_bytes(&preamble->tracing));
-	buffer_add(&copy->startup, buffer_bytes(&preamble->startup));
+	copy->facts = facts_copy(&preamble->facts);
 	copy->end_marker = preamble->end_marker;
 	copy->long_tracing_header = preamble->long_tracing_header;
 	copy->origin = preamble->origin;
@@ -51,7 +51,7 @@ void preamble_free(struct preamble *preamble)
 	free(preamble->events);
 	free(preamble->features);
 	buffer_free(&preamble->tracing);
-	buffer_free(&preamble->startup);
+	facts_free(&preamble->facts);
 	id_index_free(&preamble->ids);
 	free(preamble);
 }
@@ -226,14 +226,6 @@ void preamble_forget_time_range(struct preamble *preamble)
 		memset(feature->body.data, 0, feature->body.size);
 }
 
-const uint8_t *preamble_startup_record(const struct preamble *preamble, uint32_t type)
-{
-	FOR_EACH_RECORD(record, preamble->startup)
-		if (record_type(record) == type)
-			return record;
-	return NULL;
-}
-
 bool preamble_samples(const struct preamble *preamble, uint64_t bits)
 {
 	FOR_EACH_EVENT(event, preamble)
@@ -264,7 +256,7 @@ bool preamble_only_counts(const struct preamble *preamble)
 	FOR_EACH_EVENT(event, preamble)
 		if (event->attr.sample_type & (SAMPLE_IP | SAMPLE_TID | SAMPLE_TIME))
 			return false;
-	return preamble_startup_record(preamble, RECORD_STAT_CONFIG);
+	return preamble->facts.stat_config;
 }
 
 char *preamble_event_names(const struct preamble *preamble)

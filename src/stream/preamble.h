@@ -1,8 +1,12 @@
-/* What a recording says about itself: its events and features, whichever format held them. */
+/*
+ * What a recording says about itself: its events and features, whichever format held them.
+ * Once it has been given to a stage it does not change. To change it, publish a copy.
+ */
 #pragma once
 
 #include "format/feature.h"
 #include "format/sample.h"
+#include "stream/facts.h"
 
 enum { EVENT_COUNT_MAX = 16384, ID_COUNT_MAX = 1 << 20, ATTR_SIZE_MAX = 4096 };
 
@@ -59,8 +63,7 @@ struct preamble {
 	bool long_tracing_header;
 	bool features_first; /* as an old perf has them; a copy has the usual order */
 
-	/* A look ahead at the first other records. Each still arrives in its turn. */
-	struct buffer startup;
+	struct facts facts;
 	struct origin origin;
 
 	/* Set by preamble_seal(). */
@@ -115,8 +118,6 @@ uint32_t preamble_cpu_count(const struct preamble *preamble);
 
 /* For a tool that drops or moves samples. The file writer measures the range anew. */
 void preamble_forget_time_range(struct preamble *preamble);
-
-const uint8_t *preamble_startup_record(const struct preamble *preamble, uint32_t type);
 
 /* Whether any event's samples have all of these sample_type bits. */
 bool preamble_samples(const struct preamble *preamble, uint64_t bits);

@@ -77,7 +77,7 @@ static int take_round(struct count_selector *selector, const uint8_t *record)
 			           &(struct stat_value){ pending->key, pending->counter->kept });
 	}
 	stat_round_add(&stage->made, stat_round_is_final(record), stat_round_time(record),
-	               preamble_startup_record(stage->in, RECORD_STAT_CONFIG));
+	               stage->in->facts.stat_config);
 	return stage_send_made(stage);
 }
 
@@ -135,11 +135,10 @@ static int check_request(const struct count_selector *selector, const struct pre
 {
 	struct cpu_list cpus;
 
-	if (selector->request->time_set &&
-	    !stat_config_interval(preamble_startup_record(preamble, RECORD_STAT_CONFIG)))
+	if (selector->request->time_set && !stat_config_interval(preamble->facts.stat_config))
 		return fail("--time: the recording has only totals; `perf stat record -I` keeps "
 		            "intervals");
-	cpus = remaining_cpus(selector, preamble_startup_record(preamble, RECORD_CPU_MAP));
+	cpus = remaining_cpus(selector, preamble->facts.cpu_map);
 	free(cpus.cpus);
 	if (selector->request->cpu_set && !cpus.count)
 		return fail("--cpu leaves no counter: the recording has none of those CPUs, or "

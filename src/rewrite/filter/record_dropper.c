@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/parse.h"
 #include "format/layout.h"
+#include "stream/descriptors.h"
 
 #include <ctype.h>
 
@@ -62,9 +63,8 @@ int record_types_add(void *context, char *name)
 static int check_needed(struct record_types *types, const struct preamble *preamble)
 {
 	bool drops_counts = types->has[RECORD_STAT] && !preamble_only_counts(preamble);
-	bool counts = preamble_startup_record(preamble, RECORD_STAT_CONFIG) && !drops_counts;
-	bool trace = preamble_startup_record(preamble, RECORD_AUXTRACE_INFO) &&
-	             !types->has[RECORD_AUXTRACE];
+	bool counts = preamble->facts.stat_config && !drops_counts;
+	bool trace = preamble->facts.hardware_trace && !types->has[RECORD_AUXTRACE];
 
 	for (size_t i = 0; i < COUNT_OF(needed); i++)
 		if (types->has[needed[i].type] && (needed[i].when == FOR_COUNTS ? counts : trace))
@@ -87,10 +87,9 @@ static int describe(struct stage *stage, const struct preamble *before)
 	if (check_needed(types, stage->in))
 		return -1;
 	out = preamble_copy(stage->in);
-	out->startup.size = 0;
-	FOR_EACH_RECORD(record, stage->in->startup)
-		if (!types->has[record_type(record)])
-			buffer_add(&out->startup, record_bytes(record));
+	for (uint32_t type = 0; type < RECORD_TYPE_LIMIT; type++)
+		if (types->has[type])
+			facts_forget(&out->facts, type);
 	while (types->has[RECORD_FEATURE] && out->feature_count) {
 		preamble_drop_feature(out, out->features->id);
 		out->end_marker = 0;
@@ -102,7 +101,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 			event->announce_name |= event->name_source == NAME_FROM_DESCRIPTOR;
 		} else if (types->has[RECORD_EVENT_UPDATE] && event->name_source != NAME_DERIVED &&
 		           !preamble_feature(out, FEATURE_EVENT_DESC).data) {
-			preamble_set_feature(out, FEATURE_EVENT_DESC, bytes_at(NULL, 0));
+			descriptors_write_names(out);
 		}
 		if (types->has[RECORD_EVENT_UPDATE]) {
 			event->announce_name = false;

@@ -58,7 +58,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 	struct preamble *out;
 	int status = 0;
 
-	if (preamble_startup_record(stage->in, RECORD_AUXTRACE_INFO))
+	if (stage->in->facts.hardware_trace)
 		return fail_for_hardware_trace();
 	selector->state.needs |= selection_needs(request, stage->in);
 	selector->tracks_cookies = defers_callchains(stage->in);

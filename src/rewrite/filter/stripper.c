@@ -80,8 +80,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 	struct preamble *out;
 
 	(void)before;
-	if (stripping.sample_bits & SAMPLE_CPU &&
-	    preamble_startup_record(stage->in, RECORD_AUXTRACE_INFO))
+	if (stripping.sample_bits & SAMPLE_CPU && stage->in->facts.hardware_trace)
 		return fail("a hardware trace cannot be decoded without the records' CPUs");
 	out = preamble_copy(stage->in);
 	FOR_EACH_EVENT(event, out)

@@ -10,10 +10,10 @@ static bool same_feature(const struct preamble *a, const struct preamble *b, uin
 	return bytes_equal(preamble_feature(a, id), preamble_feature(b, id));
 }
 
-static const uint8_t *next_kernel_record(const struct preamble *preamble, size_t *at)
+static const uint8_t *next_kernel_record(const struct survey *survey, size_t *at)
 {
-	while (*at < preamble->startup.size) {
-		const uint8_t *record = preamble->startup.data + *at;
+	while (*at < survey->opening.size) {
+		const uint8_t *record = survey->opening.data + *at;
 
 		*at += record_size(record);
 		if (is_kernel_record(record))
@@ -23,14 +23,16 @@ static const uint8_t *next_kernel_record(const struct preamble *preamble, size_t
 }
 
 /* Each piece's look-ahead ends at its own first sample, so one may be the longer. */
-static bool start_alike(const struct preamble *a, const struct preamble *b)
+static bool start_alike(const struct survey *one, const struct survey *other)
 {
+	const struct preamble *a = one->preamble;
+	const struct preamble *b = other->preamble;
 	size_t in_a = 0;
 	size_t in_b = 0;
 
 	for (;;) {
-		const uint8_t *left = next_kernel_record(a, &in_a);
-		const uint8_t *right = next_kernel_record(b, &in_b);
+		const uint8_t *left = next_kernel_record(one, &in_a);
+		const uint8_t *right = next_kernel_record(other, &in_b);
 
 		if (!left || !right)
 			return true;
@@ -41,8 +43,11 @@ static bool start_alike(const struct preamble *a, const struct preamble *b)
 	}
 }
 
-static bool are_pieces_of_one(const struct preamble *a, const struct preamble *b)
+static bool are_pieces_of_one(const struct survey *one, const struct survey *other)
 {
+	const struct preamble *a = one->preamble;
+	const struct preamble *b = other->preamble;
+
 	if (a->event_count != b->event_count)
 		return false;
 	FOR_EACH_EVENT(event, a)
@@ -50,16 +55,7 @@ static bool are_pieces_of_one(const struct preamble *a, const struct preamble *b
 		                 buffer_bytes(&b->events[event->index].ids)))
 			return false;
 	return same_feature(a, b, FEATURE_HOSTNAME) && same_feature(a, b, FEATURE_CMDLINE) &&
-	       same_feature(a, b, FEATURE_CLOCK_DATA) && start_alike(a, b);
-}
-
-/* The pid of the command that perf started, or 0. */
-static uint32_t workload_of(const struct preamble *preamble)
-{
-	FOR_EACH_RECORD(record, preamble->startup)
-		if (record_type(record) == RECORD_COMM && !strcmp(comm_name(record), "perf-exec"))
-			return body_pid(record);
-	return 0;
+	       same_feature(a, b, FEATURE_CLOCK_DATA) && start_alike(one, other);
 }
 
 static bool clock_offset(const struct preamble *preamble, int64_t *offset)
@@ -87,7 +83,7 @@ static bool may_share_boot(const struct preamble *a, const struct preamble *b)
 
 	if (!preamble_text(a, FEATURE_HOSTNAME).size || !same_feature(a, b, FEATURE_HOSTNAME) ||
 	    !same_feature(a, b, FEATURE_OSRELEASE) ||
-	    (workload_of(a) && workload_of(a) == workload_of(b)))
+	    (a->facts.workload_pid && a->facts.workload_pid == b->facts.workload_pid))
 		return false;
 	/* Without times, nothing says which of two processes had a pid when. */
 	if (!a->events->plan.from_end[PART_TIME] || !b->events->plan.from_end[PART_TIME])
@@ -115,7 +111,7 @@ static void assign_boot(struct merge *merge, struct member *member)
 
 	member->original = member;
 	for (struct member *other = merge->members; other < member && !member->boot; other++) {
-		if (are_pieces_of_one(other->survey.preamble, own)) {
+		if (are_pieces_of_one(&other->survey, &member->survey)) {
 			member->original = other;
 			member->boot = other->boot;
 			other->has_pieces = true;

@@ -72,8 +72,7 @@ static int send_slot(struct merge *merge, struct slot *slot)
 		memcpy(&value.key, table_key(total).data, sizeof(value.key));
 		stat_build(&records, &value);
 	}
-	stat_round_add(&records, slot->final, slot->time,
-	               preamble_startup_record(merge->out, RECORD_STAT_CONFIG));
+	stat_round_add(&records, slot->final, slot->time, merge->out->facts.stat_config);
 	status = stage_records(merge->to, buffer_bytes(&records));
 	buffer_free(&records);
 	release_slot(slot);

@@ -7,23 +7,18 @@ enum { IMAGE_SPAN_MIN = 64 * MIB, PAGE_SIZE = 4096 };
 
 bool find_kernel_map(const struct preamble *preamble, struct mapping *mapping)
 {
-	FOR_EACH_RECORD(record, preamble->startup) {
-		if (is_mapping(record)) {
-			*mapping = mapping_parse(record);
-			if (mapping_is_kernel_image(mapping))
-				return true;
-		}
-	}
-	return false;
+	if (!preamble->facts.kernel_map)
+		return false;
+	*mapping = mapping_parse(preamble->facts.kernel_map);
+	return true;
 }
 
 static struct build_id kernel_build_id(const struct preamble *preamble)
 {
 	struct mapping kernel;
 
-	FOR_EACH_RECORD(record, preamble->startup)
-		if (record_type(record) == RECORD_BUILD_ID &&
-		    record_cpumode(record) == CPUMODE_KERNEL &&
+	FOR_EACH_RECORD(record, preamble->facts.build_ids)
+		if (record_cpumode(record) == CPUMODE_KERNEL &&
 		    (!strcmp(build_id_path(record), KERNEL_NAME) ||
 		     strstr(build_id_path(record), "vmlinux")))
 			return build_id_parse(record);

@@ -227,12 +227,11 @@ static int plan(struct merge *merge)
 
 	merge->only_counts = preamble_only_counts(first);
 	if (merge->only_counts)
-		merge->interval =
-			stat_config_interval(preamble_startup_record(first, RECORD_STAT_CONFIG));
+		merge->interval = stat_config_interval(first->facts.stat_config);
 	if (check_mergeable(merge) || plan_events(merge) || plan_boots(merge) || plan_kernel(merge))
 		return -1;
 	FOR_EACH_MEMBER(member, merge)
-		FOR_EACH_RECORD(record, member->survey.preamble->startup)
+		FOR_EACH_RECORD(record, member->survey.opening)
 			if (check_build_id(member, record))
 				return -1;
 	return 0;
@@ -295,7 +294,7 @@ static void merge_free(struct merge *merge)
 		return;
 	counts_free(merge);
 	FOR_EACH_MEMBER(member, merge) {
-		preamble_free(member->survey.preamble);
+		survey_free(&member->survey);
 		buffer_free(&member->stage.made);
 		tracepoints_free(&member->tracepoints);
 		free(member->events);

@@ -36,11 +36,8 @@ int check_build_id(struct member *member, const uint8_t *record)
 		path, path);
 }
 
-static bool same_record(const struct preamble *a, const struct preamble *b, uint32_t type)
+static bool same_record(const uint8_t *left, const uint8_t *right)
 {
-	const uint8_t *left = preamble_startup_record(a, type);
-	const uint8_t *right = preamble_startup_record(b, type);
-
 	return left && right && bytes_equal(record_bytes(left), record_bytes(right));
 }
 
@@ -49,18 +46,18 @@ static int check_counts(const struct member *first, const struct member *member)
 	const struct preamble *a = first->survey.preamble;
 	const struct preamble *b = member->survey.preamble;
 
-	if (!preamble_startup_record(a, RECORD_STAT_CONFIG) &&
-	    !preamble_startup_record(b, RECORD_STAT_CONFIG))
+	if (!a->facts.stat_config && !b->facts.stat_config)
 		return 0;
 	if (!preamble_only_counts(a) || !preamble_only_counts(b))
 		return refuse(first, member,
 		              "counter rounds cannot be merged with samples; merge the "
 		              "sampled recordings first, and then run perf-synth-round");
-	if (!same_record(a, b, RECORD_THREAD_MAP) || !same_record(a, b, RECORD_CPU_MAP))
+	if (!same_record(a->facts.thread_map, b->facts.thread_map) ||
+	    !same_record(a->facts.cpu_map, b->facts.cpu_map))
 		return refuse(first, member,
 		              "they are stat streams with different thread or CPU maps, and perf "
 		              "keeps one pair");
-	if (!same_record(a, b, RECORD_STAT_CONFIG))
+	if (!same_record(a->facts.stat_config, b->facts.stat_config))
 		return refuse(first, member,
 		              "they are stat streams with different intervals or aggregation; "
 		              "give both the same with `perf-synth-round -I`");
@@ -87,7 +84,7 @@ int check_mergeable(struct merge *merge)
 	const struct member *with_architecture = NULL;
 
 	FOR_EACH_MEMBER(member, merge) {
-		if (preamble_startup_record(member->survey.preamble, RECORD_AUXTRACE_INFO))
+		if (member->survey.preamble->facts.hardware_trace)
 			return fail("cannot merge %s: it holds a hardware trace; turn that into "
 			            "samples "
 			            "first, with `perf inject --itrace --strip`",

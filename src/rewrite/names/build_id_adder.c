@@ -15,9 +15,8 @@ static int describe(struct stage *stage, const struct preamble *before)
 
 	adder->binaries.preamble = stage->in;
 	if (!before)
-		FOR_EACH_RECORD(record, stage->in->startup)
-			if (record_type(record) == RECORD_BUILD_ID)
-				binaries_note_build_id(&adder->binaries, record);
+		FOR_EACH_RECORD(record, stage->in->facts.build_ids)
+			binaries_note_build_id(&adder->binaries, record);
 	return stage_describe(stage->next, stage->in);
 }
 

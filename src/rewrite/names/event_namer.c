@@ -5,6 +5,7 @@
 #include "format/bodies.h"
 #include "query/event_pattern.h"
 #include "rewrite/names/name_rules.h"
+#include "stream/descriptors.h"
 #include "stream/out/preamble_records.h"
 
 struct overrides {
@@ -123,7 +124,7 @@ static void mark_names(const struct preamble *in, struct preamble *out)
 		/* The header of `perf report` shows only what EVENT_DESC has. */
 		if (strcmp(event->name, in->events[event->index].name) != 0 &&
 		    !preamble_feature(out, FEATURE_EVENT_DESC).data)
-			preamble_set_feature(out, FEATURE_EVENT_DESC, bytes_at(NULL, 0));
+			descriptors_write_names(out);
 		event->announce_name =
 			event->name_source != NAME_FROM_UPDATE || event->announce_name;
 		event->name_source = NAME_FROM_UPDATE;

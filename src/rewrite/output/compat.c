@@ -5,6 +5,7 @@
 #include "format/bodies.h"
 #include "format/layout.h"
 #include "format/stat.h"
+#include "stream/descriptors.h"
 #include "stream/translate.h"
 
 #include <inttypes.h>
@@ -78,7 +79,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 	/* Rebuilt, so that its attrs are as small as the events'. */
 	if (preamble_feature(out, FEATURE_EVENT_DESC).data &&
 	    event_desc_open(preamble_feature(out, FEATURE_EVENT_DESC)).attr_size > ATTR_SIZE_BASE)
-		preamble_set_feature(out, FEATURE_EVENT_DESC, bytes_at(NULL, 0));
+		descriptors_write_names(out);
 	return stage_publish(stage, out);
 }
 

@@ -23,7 +23,7 @@ struct rebinner {
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct rebinner *rebinner = (struct rebinner *)stage;
-	const uint8_t *config = preamble_startup_record(stage->in, RECORD_STAT_CONFIG);
+	const uint8_t *config = stage->in->facts.stat_config;
 	uint64_t interval = rebinner->options.interval;
 	struct cpu_list cpus;
 
@@ -39,7 +39,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 		return fail("-I is shorter than the recording's own interval of %" PRIu64
 		            " ms, which cannot be split",
 		            rebinner->old_interval / NS_PER_MS);
-	cpus = cpu_map_parse(preamble_startup_record(stage->in, RECORD_CPU_MAP));
+	cpus = cpu_map_parse(stage->in->facts.cpu_map);
 	free(cpus.cpus);
 	if (rebinner->options.per_cpu && !cpus.count)
 		return fail("--per-cpu: the recording's counters are not per CPU");

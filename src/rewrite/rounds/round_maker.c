@@ -86,7 +86,7 @@ static int list_cpus(struct maker *maker)
 	if (column_init(&maker->cpu, bytes_of_string("cpu")) ||
 	    column_bind(&maker->cpu, &maker->state))
 		return fail("--per-cpu: %s", error_message());
-	*list = cpu_map_parse(preamble_startup_record(in, RECORD_CPU_MAP));
+	*list = cpu_map_parse(in->facts.cpu_map);
 	for (uint32_t cpu = 0, count = list->count ? 0 : MIN(preamble_cpu_count(in), CPU_COUNT_MAX);
 	     cpu < count; cpu++)
 		*APPEND(list->cpus, list->count) = cpu;

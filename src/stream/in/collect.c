@@ -230,7 +230,7 @@ static const char *vet_events(struct reader *reader)
 		return takes_over_ids(draft, reader->published)
 		               ? "a late event lists an earlier one's id"
 		               : NULL;
-	FOR_EACH_RECORD(record, draft->startup)
+	FOR_EACH_RECORD(record, reader->held)
 		problem = problem ? problem : vet_native_record(draft, record);
 	return problem;
 }
@@ -278,15 +278,19 @@ int collect_publish(struct reader *reader)
 	if (problem) {
 		reader_fail(reader, reader->source->offset, "%s", problem);
 		preamble_free(reader->draft);
+		reader->held.size = 0;
 		reader->draft = before ? NULL : preamble_new();
 		return -1;
 	}
+	FOR_EACH_RECORD(record, reader->held)
+		facts_learn(&reader->draft->facts, record);
 	complete_draft(reader);
 	reader->published = reader->draft;
 	reader->draft = NULL;
 	status = stage_describe(reader->to, reader->published);
 	if (!status && !before)
-		status = stage_records(reader->to, buffer_bytes(&reader->published->startup));
+		status = stage_records(reader->to, buffer_bytes(&reader->held));
+	buffer_free(&reader->held);
 	preamble_free(before);
 	if (status) {
 		/* A stage's refusal must not pass for damage, after which the output is finished.
@@ -308,10 +312,8 @@ static bool ends_startup(struct reader *reader, const uint8_t *record)
 
 	if (is_kernel_record(record))
 		reader->kernel_bytes_held += record_size(record);
-	return type == RECORD_SAMPLE || type == RECORD_STAT || type == RECORD_STAT_ROUND ||
-	       type == RECORD_FINISHED_INIT || type == RECORD_FINISHED_ROUND ||
-	       reader->kernel_bytes_held > STARTUP_MAX ||
-	       reader->draft->startup.size > FEATURE_SIZE_MAX;
+	return ends_opening(type) || reader->kernel_bytes_held > STARTUP_MAX ||
+	       reader->held.size > FEATURE_SIZE_MAX;
 }
 
 int collect_record(struct reader *reader, const uint8_t *record)
@@ -323,10 +325,10 @@ int collect_record(struct reader *reader, const uint8_t *record)
 	if (is_update(record, UPDATE_NAME))
 		collect_name(reader, record);
 	if (!reader->published) {
-		if (!reader->draft->event_count && reader->draft->startup.size > FEATURE_SIZE_MAX)
+		if (!reader->draft->event_count && reader->held.size > FEATURE_SIZE_MAX)
 			return over_limit(reader, "bytes before the first event", FEATURE_SIZE_MAX);
 		if (!reader->draft->event_count || !ends_startup(reader, record)) {
-			buffer_add(&reader->draft->startup, record_bytes(record));
+			buffer_add(&reader->held, record_bytes(record));
 			return 0;
 		}
 	}

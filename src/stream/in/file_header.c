@@ -90,7 +90,7 @@ static int read_events(struct file *file)
 /* The table's entries are BUILD_ID records, but for their type and their padding. */
 static bool read_build_ids(struct file *file)
 {
-	struct buffer *startup = &collect_draft(file->reader)->startup;
+	struct buffer *startup = &file->reader->held;
 	struct cursor cursor = { .rest = buffer_bytes(&file->section) };
 
 	while (cursor.rest.size >= RECORD_HEADER_SIZE) {

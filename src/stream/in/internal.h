@@ -24,6 +24,7 @@ struct reader {
 
 	struct preamble *published; /* what the stages know */
 	struct preamble *draft;     /* with what arrived since, or NULL */
+	struct buffer held;         /* the opening, until the preamble is published */
 	bool draft_sealed;
 	size_t descriptions;
 	size_t id_count;

@@ -318,6 +318,7 @@ void reader_free(struct reader *reader)
 	if (!reader->bare)
 		preamble_free(reader->published);
 	preamble_free(reader->draft);
+	buffer_free(&reader->held);
 	buffer_free(&reader->native);
 	inflater_free(&reader->inflater);
 	free(reader->damage);

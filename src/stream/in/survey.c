@@ -7,6 +7,7 @@ struct surveyor {
 	struct stage stage;
 	struct survey *survey;
 	struct sweeps sweeps;
+	bool in_opening;
 };
 
 static int describe(struct stage *stage, const struct preamble *before)
@@ -21,6 +22,7 @@ static int see_samples(struct stage *stage, struct bytes samples)
 	struct surveyor *surveyor = (struct surveyor *)stage;
 	struct time_range times = surveyor->survey->samples;
 
+	surveyor->in_opening = false;
 	FOR_EACH_RECORD(sample, samples)
 		time_range_add(&times, sample_time(stage->in, sample));
 	surveyor->survey->samples = times;
@@ -33,6 +35,9 @@ static int see_record(struct stage *stage, const uint8_t *record)
 {
 	struct surveyor *surveyor = (struct surveyor *)stage;
 
+	surveyor->in_opening &= !ends_opening(record_type(record));
+	if (surveyor->in_opening)
+		buffer_add(&surveyor->survey->opening, record_bytes(record));
 	time_range_add(&surveyor->survey->records, record_time(stage->in, record));
 	if (record_type(record) == RECORD_FINISHED_ROUND)
 		sweeps_mark(&surveyor->sweeps);
@@ -59,7 +64,9 @@ int survey_recording(struct recording *recording, enum survey_depth depth, struc
 		.samples = see_samples,
 		.record = see_record,
 	};
-	struct surveyor surveyor = { .stage.ops = &ops, .survey = survey };
+	struct surveyor surveyor = { .stage.ops = &ops,
+		                     .survey = survey,
+		                     .in_opening = depth == SURVEY_PREAMBLE };
 	int status = source_remember(&recording->source) ? -1 : 1;
 
 	*survey = (struct survey){ 0 };
@@ -72,4 +79,10 @@ int survey_recording(struct recording *recording, enum survey_depth depth, struc
 	source_seek(&recording->source, 0, UINT64_MAX);
 	recording->source.keep_backlog = false;
 	return MIN(status, 0);
+}
+
+void survey_free(struct survey *survey)
+{
+	preamble_free(survey->preamble);
+	buffer_free(&survey->opening);
 }

@@ -8,6 +8,7 @@ struct survey {
 	struct preamble *preamble; /* the caller frees it; NULL if there is none to be had */
 	struct time_range samples; /* in a stream of counts alone, from 0 to its last round */
 	struct time_range records;
+	struct buffer opening; /* for SURVEY_PREAMBLE: the records before the first sample */
 };
 
 enum survey_depth {
@@ -18,3 +19,4 @@ enum survey_depth {
 
 /* Damage is left for the real reading to find. */
 int survey_recording(struct recording *recording, enum survey_depth depth, struct survey *survey);
+void survey_free(struct survey *survey);

@@ -187,7 +187,7 @@ static void complete_features(struct file_writer *writer, struct preamble *pream
 		preamble_set_feature(preamble, FEATURE_TRACING_DATA,
 		                     buffer_bytes(&preamble->tracing));
 	if (!preamble_feature(preamble, FEATURE_EVENT_DESC).data)
-		preamble_set_feature(preamble, FEATURE_EVENT_DESC, empty);
+		descriptors_write_names(preamble);
 	descriptors_refresh(preamble);
 	if (preamble_samples(preamble, SAMPLE_BRANCH_STACK))
 		preamble_set_feature(preamble, FEATURE_BRANCH_STACK, empty);
