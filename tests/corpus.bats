@@ -23,7 +23,7 @@ perf_count() {
 passes_through() {
 	for tool in perf-cat perf-annotate-names; do
 		status=0
-		"$tool" "$1" >out 2>/dev/null || status=$?
+		MAY_FAIL=1 "$tool" "$1" >out 2>/dev/null || status=$?
 		assert_equal "$status" "$([[ $1 =~ $DAMAGED ]] && echo 1 || echo 0)"
 		perf-dump --check out
 		assert_samples out "$2"

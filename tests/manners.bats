@@ -107,7 +107,7 @@ stream() {
 @test "names from a recording stay text" {
 	generate named names=$'evil\e[31m\n"\xff\xe2\x80\xae' comm=$'a\tb;c\r' >in
 	for command in perf-dump "perf-dump --summary" "perf-dump -F event,comm" perf-fold "perf-filter -e none"; do
-		bash -c "$command in" >out 2>&1 || true
+		MAY_FAIL=1 bash -c "$command in" >out 2>&1 || true
 		grep -qE 'evil|a\\tb' out
 		run ! grep -P '[\x00-\x08\x0b-\x1f\x7f-\xff]' out
 	done

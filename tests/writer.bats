@@ -54,7 +54,7 @@ header_size() {
 	assert_refused 1 "no event matches" perf-filter -e nothing in -o out
 	mkfifo live
 	for signal in TERM KILL; do
-		perf-cat -o out <live 3>&- &
+		UNWATCHED=1 perf-cat -o out <live 3>&- &
 		exec 5>live
 		cat in >&5
 		[[ $signal == KILL || $(echo .perfpipe.*) != *\* ]]

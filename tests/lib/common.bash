@@ -14,11 +14,22 @@ export TOOLS
 # The columns of `generate tasks --expect`.
 export TASK_FIELDS=time,event,pid,tid,cpu,period,comm,dso
 
+# shellcheck source=watch.bash
+source "$TESTS/lib/watch.bash"
+
 # perf keeps a cache and a configuration in HOME.
 setup() {
 	set -o pipefail
-	export HOME=$BATS_FILE_TMPDIR
+	export HOME=$BATS_TEST_TMPDIR.home
+	mkdir "$HOME"
+	start_watching
 	cd "$BATS_TEST_TMPDIR" || return
+}
+
+# A test file that has something to undo defines clean_up, and leaves setup and teardown alone.
+teardown() {
+	! declare -F clean_up >/dev/null || clean_up
+	assert_no_tool_failed
 }
 
 need_perf() {
@@ -41,7 +52,7 @@ need_command() {
 }
 
 need_plain_build() {
-	! grep -q asan <(ldd "$(command -v perf-cat)") || skip "the sanitizers change how memory is used"
+	! grep -q asan <(ldd "$TOOL_DIR/perf-cat") || skip "the sanitizers change how memory is used"
 }
 
 # Prints the name and sample count of each corpus file whose row matches the pattern.
@@ -112,17 +123,26 @@ assert_same() {
 	[[ $expected == "$actual" ]] || fail "$(diff <(echo "$expected") <(echo "$actual") | head -n 20)"
 }
 
+# refute_match GREP-ARGUMENT... FILE: the file has text, and none of it matches.
+refute_match() {
+	local text found=0
+	text=$(tr -d '\0' <"${!#}")
+	[[ $text ]] || fail "there is nothing to search"
+	grep -a -m 5 "${@:1:$#-1}" <<<"$text" || found=$?
+	((found == 1)) || fail "this should not match: ${*:1:$#-1}"
+}
+
 # assert_refused STATUS TEXT COMMAND...: it ends with that status, and says TEXT on stderr.
 assert_refused() {
 	status=0
-	"${@:3}" >refused.out 2>refused.err || status=$?
+	allowing "$1" "${@:3}" >refused.out 2>refused.err || status=$?
 	stderr=$(cat refused.err)
 	[[ $status == "$1" && $stderr == *"$2"* ]] || fail "'${*:3}' gave status $status and: $stderr"
 }
 
 # Prints the most memory, in kilobytes, that the command used. Its output goes nowhere.
 peak_kilobytes() {
-	/usr/bin/time -f %M -o peak "$@" >/dev/null
+	/usr/bin/time -f %M -o peak "$@" >/dev/null || return
 	tail -n 1 peak
 }
 
