@@ -26,10 +26,10 @@ static int set_output(char *path)
 
 static int set_format(char *name)
 {
-	shared.format = !strcmp(name, "pipe")   ? FORMAT_PIPE
-	                : !strcmp(name, "file") ? FORMAT_FILE
-	                                        : FORMAT_BY_TARGET;
-	return shared.format ? 0 : fail("'%s' is neither pipe nor file", name);
+	shared.sink.format = !strcmp(name, "pipe")   ? FORMAT_PIPE
+	                     : !strcmp(name, "file") ? FORMAT_FILE
+	                                             : FORMAT_BY_TARGET;
+	return shared.sink.format ? 0 : fail("'%s' is neither pipe nor file", name);
 }
 
 static int set_compression(char *text)
@@ -37,7 +37,7 @@ static int set_compression(char *text)
 	int64_t level = 1;
 	int status = text ? parse_integer(text, 1, COMPRESSION_LEVEL_MAX, &level) : 0;
 
-	shared.compression = (int)level;
+	shared.sink.compression = (int)level;
 	return status;
 }
 
@@ -67,7 +67,7 @@ static const struct tool_option symbol_options[] = {
 static const struct tool_option writer_options[] = {
 	{ "format", 0, "pipe|file", "write this format, whatever the output is", .handle = set_format },
 	{ "compression-level", 'z', "[=LEVEL]", "compress with zstd, at level 1 to 22", .handle = set_compression },
-	{ "compat", 0, NULL, "leave out what perf 6.1 does not know", .flag = &shared.compat },
+	{ "compat", 0, NULL, "leave out what perf 6.1 does not know", .flag = &shared.sink.compat },
 	{ 0 },
 };
 

@@ -3,15 +3,11 @@
 
 #include "cmd/tool.h"
 
-enum output_format { FORMAT_BY_TARGET, FORMAT_PIPE, FORMAT_FILE };
-
 struct shared_options {
 	char **inputs;
 	size_t input_count;
 	const char *output;
-	enum output_format format;
-	int compression;
-	bool compat;
+	struct sink_options sink;
 	bool salvage;
 	bool help;
 	bool version;

@@ -50,7 +50,8 @@ static struct stage *without_dummies(const struct preamble *preamble, struct sta
 
 static int build(struct run *run, const struct preamble *preamble, struct stage **chain)
 {
-	if (!rounds.stat_only && !run->writes_file && preamble_samples_tracepoints(preamble))
+	if (!rounds.stat_only && run->sink.options.format == FORMAT_PIPE &&
+	    preamble_samples_tracepoints(preamble))
 		note("`perf stat report` cannot read tracepoint samples from a pipe; for it, add "
 		     "--stat-only or -o FILE");
 	if (rounds.stat_only)

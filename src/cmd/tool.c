@@ -4,12 +4,6 @@
 #include "cmd/console.h"
 #include "cmd/options.h"
 #include "cmd/signals.h"
-#include "rewrite/output/compat.h"
-#include "rewrite/output/id_folder.h"
-#include "stream/deferred_chains.h"
-#include "stream/out/file_writer.h"
-#include "stream/out/pipe_writer.h"
-#include "stream/out/preamble_records.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -27,43 +21,14 @@ struct builder {
 };
 
 static struct run run;
-
-static bool fits_pipe(const struct preamble *preamble)
-{
-	FOR_EACH_EVENT(event, preamble)
-		if (!event_fits_pipe(event))
-			return false;
-	return true;
-}
-
-/* A tool may change the events, so the writer's stages are chosen by what reaches them. */
-static int build_writer(struct stage *stage, const struct preamble *before)
-{
-	struct stage **chain = &stage->next;
-
-	if (before)
-		return stage_describe(*chain, stage->in);
-	*chain = (run.writes_file ? file_writer_new : pipe_writer_new)(&run.output,
-	                                                               shared.compression);
-	if (!run.writes_file && !fits_pipe(stage->in)) {
-		*chain = id_folder_new(*chain);
-		if (preamble_samples(stage->in, SAMPLE_READ))
-			*chain = order_new(SORT_FULLY, *chain);
-	}
-	if (shared.compat)
-		*chain = compat_new(*chain);
-	if (shared.compat && defers_callchains(stage->in))
-		*chain = deferred_chain_joiner_new(SORT_AROUND_SAMPLES, *chain);
-	return stage_describe(*chain, stage->in);
-}
+static struct output *output = &run.output;
 
 static int build_tool(struct stage *stage, const struct preamble *before)
 {
-	static const struct stage_ops writer_ops = { .describe = build_writer };
 	const struct tool *tool = ((struct builder *)stage)->tool;
 
 	if (!before && !tool->prints_text)
-		stage->next = stage_new(&writer_ops, sizeof(struct stage), NULL);
+		stage->next = sink_stages(&run.sink);
 	if (!before && tool->build && tool->build(&run, stage->in, &stage->next))
 		return -1;
 	return stage_describe(stage->next, stage->in);
@@ -71,7 +36,7 @@ static int build_tool(struct stage *stage, const struct preamble *before)
 
 static int complain(int status)
 {
-	if (!run.output.reader_left)
+	if (!output->reader_left)
 		console_say(error_message());
 	return status;
 }
@@ -88,7 +53,7 @@ static bool output_replaces_input(void)
 {
 	struct stat target;
 
-	return run.output.target && !stat(run.output.target, &target) &&
+	return output->target && !stat(output->target, &target) &&
 	       input_reads_file(&run.input, &target);
 }
 
@@ -99,12 +64,12 @@ static int check_ends(const struct tool *tool)
 	for (size_t i = 0; i < run.input.count; i++)
 		if (isatty(run.input.recordings[i].source.fd))
 			return fail("the input is a terminal; name a recording, or pipe one in");
-	if (!tool->prints_text && isatty(run.output.fd))
+	if (!tool->prints_text && isatty(output->fd))
 		return fail("will not write a recording to a terminal; use a pipe, > or -o");
-	if (!fstat(run.output.fd, &status) && input_reads_file(&run.input, &status))
+	if (!fstat(output->fd, &status) && input_reads_file(&run.input, &status))
 		return fail("the output is the input itself; -o FILE can replace it safely");
 	if (tool->prints_text && output_replaces_input())
-		return fail("%s is the input, and would be replaced by text", run.output.name);
+		return fail("%s is the input, and would be replaced by text", output->name);
 	return 0;
 }
 
@@ -123,19 +88,19 @@ static bool report_damage(void)
 
 static int conclude(const struct stage *first, int status)
 {
-	bool damaged = !run.output.reader_left && report_damage();
+	bool damaged = !output->reader_left && report_damage();
 
 	if (status) {
 		complain(0);
-		if (!run.output.temporary)
-			output_flush(&run.output);
+		if (!output->temporary)
+			output_flush(output);
 		return STATUS_FAILED;
 	}
 	if (damaged && output_replaces_input()) {
-		error_set("%s is left as it was", run.output.name);
+		error_set("%s is left as it was", output->name);
 		return complain(STATUS_FAILED);
 	}
-	if (first->in && output_commit(&run.output))
+	if (first->in && output_commit(output))
 		return complain(STATUS_FAILED);
 	return damaged ? STATUS_FAILED : 0;
 }
@@ -158,18 +123,18 @@ static int run_tool(const struct tool *tool)
 	int status;
 
 	allow_many_files();
+	output = tool->prints_text ? &run.output : &run.sink.output;
 	run.input.merger = tool->merger;
 	if (input_open(&run.input, shared.inputs, shared.input_count, run.reader) ||
-	    output_open(&run.output, shared.output))
+	    (tool->prints_text ? output_open(output, shared.output)
+	                       : sink_open(&run.sink, shared.output, shared.sink)))
 		return complain(STATUS_FAILED);
-	run.output.echoed = run.input.count == 1 ? &run.input.recordings->source : NULL;
-	run.writes_file =
-		shared.format ? shared.format == FORMAT_FILE : run.output.temporary != NULL;
-	signals_guard_file(run.output.temporary);
+	output->echoed = run.input.count == 1 ? &run.input.recordings->source : NULL;
+	signals_guard_file(output->temporary);
 	signals_init(input_has_pipe(&run.input));
 	if (check_ends(tool))
 		return complain_of_usage(tool);
-	if (!input_has_pipe(&run.input) && isatty(STDERR_FILENO) && !isatty(run.output.fd))
+	if (!input_has_pipe(&run.input) && isatty(STDERR_FILENO) && !isatty(output->fd))
 		run.input.progress = console_progress;
 	if (tool->look_ahead && tool->look_ahead(&run))
 		return complain(STATUS_FAILED);
@@ -184,13 +149,13 @@ static int run_tool(const struct tool *tool)
 
 static int print_about(const struct tool *tool)
 {
-	output_open(&run.output, NULL);
+	output_open(output, NULL);
 	if (shared.help)
-		options_help(tool, &run.output.pending);
+		options_help(tool, &output->pending);
 	else
-		buffer_printf(&run.output.pending, "%s (%s) %s\n", tool->name, PACKAGE_NAME,
+		buffer_printf(&output->pending, "%s (%s) %s\n", tool->name, PACKAGE_NAME,
 		              PACKAGE_VERSION);
-	return output_commit(&run.output) ? complain(STATUS_FAILED) : 0;
+	return output_commit(output) ? complain(STATUS_FAILED) : 0;
 }
 
 static int dispatch(const struct tool *tool, int argc, char **argv)
@@ -209,7 +174,7 @@ static int dispatch(const struct tool *tool, int argc, char **argv)
 static void die_without_memory(void)
 {
 	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-	output_free(&run.output);
+	output_free(output);
 	_exit(STATUS_FAILED);
 }
 
@@ -230,11 +195,11 @@ int tool_main(const struct tool *tool, int argc, char **argv)
 	console_init(tool->name);
 	error_set_handlers((struct error_handlers){ console_say, die_without_memory });
 	status = dispatch(tool, argc, argv);
-	reader_left = run.output.reader_left;
+	reader_left = output->reader_left;
 	if (tool->clean_up)
 		tool->clean_up();
 	input_close(&run.input);
-	output_free(&run.output);
+	output_free(output);
 	signals_guard_file(NULL);
 	free(shared.inputs);
 	signals_raise_pending();

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "machine/binaries.h"
+#include "rewrite/output/sink.h"
 #include "stream/input.h"
-#include "stream/out/output.h"
 
 /* A list of these ends with one that has no name. */
 struct tool_option {
@@ -18,8 +18,8 @@ struct tool_option {
 struct run {
 	struct input input;
 	struct reader_options reader;
-	struct output output;
-	bool writes_file; /* file mode, and not pipe mode */
+	struct output output; /* of a tool that prints text */
+	struct sink sink;     /* of any other */
 	struct symbol_options symbols;
 };
 
@@ -35,7 +35,7 @@ struct tool {
 	/* Each may be NULL. A failure of the first is a usage error. */
 	int (*check_options)(struct run *run);
 	int (*look_ahead)(struct run *run);
-	/* Puts the tool's stages in front of `*chain`, which is the writer, or NULL for text. */
+	/* Puts the tool's stages in front of `*chain`, which is the sink, or NULL for text. */
 	int (*build)(struct run *run, const struct preamble *preamble, struct stage **chain);
 	void (*clean_up)(void);
 };
