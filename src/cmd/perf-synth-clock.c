@@ -54,10 +54,8 @@ static int measure(struct run *run, const struct preamble *preamble, struct stag
 		return -1;
 	if (!this_boot)
 		*chain = liveness_check_new(&live_clock, *chain);
-	if (piped) {
+	if (piped)
 		*chain = clock_watcher_new(&live_clock, anchor, *chain);
-		run->input.tick_ms = CLOCK_WATCH_MS;
-	}
 	return 0;
 }
 

@@ -15,7 +15,8 @@ static int wait_for(void *context, struct source *wanted)
 {
 	struct input *input = context;
 	struct pollfd *pipes = alloc_zeroed(input->count, sizeof(*pipes));
-	int status = stages_flush(input->stages);
+	int wait_ms;
+	int status = stages_tick(input->stages, &wait_ms) ? -1 : stages_flush(input->stages);
 
 	for (size_t i = 0; i < input->count; i++) {
 		const struct source *source = &input->recordings[i].source;
@@ -23,8 +24,7 @@ static int wait_for(void *context, struct source *wanted)
 		pipes[i].fd = source->regular || source->pipe_ended ? -1 : source->fd;
 		pipes[i].events = POLLIN;
 	}
-	if (!status && poll(pipes, input->count, input->tick_ms ? input->tick_ms : -1) < 0 &&
-	    errno != EINTR)
+	if (!status && poll(pipes, input->count, wait_ms) < 0 && errno != EINTR)
 		status = fail("%s: %s", wanted->name, strerror(errno));
 	for (size_t i = 0; i < input->count && !status; i++)
 		if (pipes[i].revents && &input->recordings[i].source != wanted)
@@ -81,6 +81,7 @@ static void report_progress(const struct input *input)
 
 int input_run(struct input *input, struct stage *stages)
 {
+	int wait_ms;
 	int status;
 
 	input->stages = stages;
@@ -91,6 +92,8 @@ int input_run(struct input *input, struct stage *stages)
 	do {
 		status = input->merge ? input->merger->step(input->merge)
 		                      : recording_step(input->recordings);
+		if (status > 0 && stages_tick(stages, &wait_ms))
+			return -1;
 		if (input->progress)
 			report_progress(input);
 	} while (status > 0);

@@ -26,8 +26,6 @@ struct input {
 	const struct merger *merger; /* needed for more than one */
 	struct merge *merge;
 
-	/* While a pipe is empty the stages are flushed again this often; 0 is never. */
-	int tick_ms;
 	void (*progress)(uint64_t done, uint64_t size);
 };
 

@@ -1,6 +1,7 @@
 #include "stream/stage.h"
 
 #include "base/memory.h"
+#include "base/stopwatch.h"
 #include "stream/descriptors.h"
 
 void *stage_new(const struct stage_ops *ops, size_t size, struct stage *next)
@@ -88,6 +89,26 @@ int stages_flush(struct stage *first)
 	for (struct stage *stage = first; stage; stage = stage->next)
 		if (stage->in && stage->ops->flush && stage->ops->flush(stage))
 			return -1;
+	return 0;
+}
+
+int stages_tick(struct stage *first, int *wait_ms)
+{
+	*wait_ms = -1;
+	for (struct stage *stage = first; stage; stage = stage->next) {
+		uint64_t now;
+
+		if (!stage->in || !stage->tick_ms)
+			continue;
+		now = monotonic_ms();
+		if (now >= stage->next_tick_ms) {
+			stage->next_tick_ms = now + (uint64_t)stage->tick_ms;
+			if (stage->ops->tick(stage))
+				return -1;
+		}
+		if (*wait_ms < 0 || stage->next_tick_ms - now < (uint64_t)*wait_ms)
+			*wait_ms = (int)(stage->next_tick_ms - now);
+	}
 	return 0;
 }
 

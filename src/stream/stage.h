@@ -27,6 +27,7 @@ struct stage_ops {
 
 	/* These reach every stage, first to last. */
 	int (*flush)(struct stage *stage); /* the input would block */
+	int (*tick)(struct stage *stage);  /* `tick_ms` have passed, with or without input */
 	int (*finish)(struct stage *stage);
 	void (*release)(struct stage *stage);
 };
@@ -38,6 +39,8 @@ struct stage {
 	const struct preamble *in;
 	struct preamble *out; /* the last that it published */
 	struct buffer made;   /* for the records that it makes */
+	int tick_ms;          /* how often it wants a tick; 0 is never */
+	uint64_t next_tick_ms;
 };
 
 void *stage_new(const struct stage_ops *ops, size_t size, struct stage *next)
@@ -77,6 +80,10 @@ int stage_send_made_samples(struct stage *stage);
 int fail_for_late_event(void);
 
 int stages_flush(struct stage *first);
+
+/* Gives the ticks that are due. `*wait_ms` is the time until the next, or -1 if there is none. */
+int stages_tick(struct stage *first, int *wait_ms);
+
 int stages_finish(struct stage *first);
 void stage_free(struct stage *stage);
 void stages_free(struct stage *first);

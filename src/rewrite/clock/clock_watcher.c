@@ -9,7 +9,7 @@
 
 #include <time.h>
 
-enum { DRIFT_MAX_NS = 100000, MEASURE_EVERY_NS = 100000000 };
+enum { DRIFT_MAX_NS = 100000, MEASURE_EVERY_NS = 100000000, WATCH_EVERY_MS = 10 };
 
 struct clock_watcher {
 	struct stage stage;
@@ -135,12 +135,13 @@ struct stage *clock_watcher_new(struct live_clock *clock, struct clock_data anch
 		.describe = describe,
 		.samples = take_samples,
 		.record = take_record,
-		.flush = watch,
+		.tick = watch,
 		.finish = finish,
 		.release = release,
 	};
 	struct clock_watcher *watcher = stage_new(&ops, sizeof(*watcher), next);
 
+	watcher->stage.tick_ms = WATCH_EVERY_MS;
 	watcher->clock = clock;
 	watcher->anchor = anchor;
 	return &watcher->stage;

@@ -4,8 +4,5 @@
 #include "machine/live_clock.h"
 #include "stream/stage.h"
 
-/* How often the watcher needs a flush while the input is quiet. */
-enum { CLOCK_WATCH_MS = 10 };
-
 struct stage *clock_watcher_new(struct live_clock *clock, struct clock_data anchor,
                                 struct stage *next);
