@@ -2,7 +2,6 @@
 
 #include "base/memory.h"
 #include "format/bodies.h"
-#include "format/stat.h"
 
 struct thread_counters {
 	struct table by_id;
@@ -127,14 +126,47 @@ static void take_readings(struct counters *counters, const struct preamble *prea
 	}
 }
 
+static void begin_round(struct counters *counters)
+{
+	for (size_t i = 0; i < counters->round_size; i++) {
+		counters->round[i]->gain = (struct count){ 0 };
+		counters->round[i]->in_round = false;
+	}
+	counters->round_size = 0;
+	counters->round_closed = false;
+}
+
+static void close_round(struct counters *counters)
+{
+	/* A round without a STAT of its own is empty. */
+	if (counters->round_closed)
+		begin_round(counters);
+	counters->round_closed = true;
+}
+
+bool counters_round_is_open(const struct counters *counters)
+{
+	for (size_t i = 0; i < counters->round_size && !counters->round_closed; i++)
+		if (counters->round[i]->gain.value || counters->round[i]->gain.enabled)
+			return true;
+	return false;
+}
+
 static void take_stat(struct counters *counters, const struct preamble *preamble,
                       const uint8_t *record)
 {
 	struct stat_value value = stat_parse(record);
-	struct counter *counter =
-		table_obtain(&counters->stats, BYTES_OF(value.key), sizeof(*counter));
-	struct increase *increase = advance(counters, counter, value.count);
+	struct stat_counter *stat =
+		table_obtain(&counters->stats, BYTES_OF(value.key), sizeof(*stat));
+	struct increase *increase = advance(counters, &stat->counter, value.count);
 
+	if (counters->round_closed)
+		begin_round(counters);
+	if (!stat->in_round)
+		*APPEND(counters->round, counters->round_size) = stat;
+	stat->in_round = true;
+	stat->key = value.key;
+	stat->gain = count_plus(stat->gain, increase->delta);
 	increase->id = value.key.id;
 	increase->event = id_event(preamble, value.key.id);
 }
@@ -161,6 +193,8 @@ size_t counters_update(struct counters *counters, const struct preamble *preambl
 		              per_thread ? (uint32_t)(ids >> 32) : NO_PID);
 	} else if (type == RECORD_STAT) {
 		take_stat(counters, preamble, record);
+	} else if (type == RECORD_STAT_ROUND) {
+		close_round(counters);
 	} else if (type == RECORD_FORK) {
 		forget_if_exited(counters, task_parse(record).tid);
 	} else if (type == RECORD_EXIT && counters->threads.entries) {
@@ -175,6 +209,7 @@ void counters_free(struct counters *counters)
 	table_clear(&counters->threads, release_thread);
 	table_clear(&counters->stats, NULL);
 	free(counters->increases);
+	free(counters->round);
 }
 
 void increase_store(const struct increase *increase, uint8_t *record, struct count total)

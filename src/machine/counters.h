@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/table.h"
-#include "format/reading.h"
+#include "format/stat.h"
 #include "machine/exits.h"
 #include "stream/locate.h"
 
@@ -24,6 +24,14 @@ struct increase {
 	struct reading_offsets offsets; /* from the start of the record; not for STAT */
 };
 
+/* What the STAT records of one event, CPU and thread add up to. */
+struct stat_counter {
+	struct counter counter;
+	struct stat_key key;
+	struct count gain; /* in the current round */
+	bool in_round;
+};
+
 struct counter_key {
 	uint64_t id;
 	uint32_t index; /* tells apart the members of a group without ids */
@@ -35,7 +43,7 @@ enum { RECENT_COUNTERS = 256 };
 /* Zeroed, it is ready. */
 struct counters {
 	struct table threads;
-	struct table stats;
+	struct table stats; /* of struct stat_counter */
 	struct exits exits;
 	struct {
 		struct counter_key key;
@@ -46,12 +54,23 @@ struct counters {
 	struct increase *increases;
 	size_t count;
 	size_t capacity;
+
+	/* The counters of the current round. After its STAT_ROUND they stay until the next STAT. */
+	struct stat_counter **round;
+	size_t round_size;
+	bool round_closed;
 };
 
 /* Takes any record. Gives how many readings it holds: see `increases`. */
 size_t counters_update(struct counters *counters, const struct preamble *preamble,
                        const uint8_t *record);
 void counters_free(struct counters *counters);
+
+/*
+ * Whether counts have grown since the last STAT_ROUND, as they have in a recording that was cut.
+ * `perf stat record -I` ends by repeating its last counts, which is no growth.
+ */
+bool counters_round_is_open(const struct counters *counters);
 
 /* Writes a new total over a reading, in a copy of its record. */
 void increase_store(const struct increase *increase, uint8_t *record, struct count total);

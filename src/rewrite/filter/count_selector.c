@@ -5,13 +5,6 @@
 #include "format/stat.h"
 #include "rewrite/event_dropper.h"
 
-struct pending {
-	struct stat_key key;
-	size_t event;
-	struct counter *counter;
-	struct count delta;
-};
-
 struct count_selector {
 	struct stage stage;
 	const struct request *request;
@@ -20,8 +13,6 @@ struct count_selector {
 	size_t event_count;
 	int kinds; /* of selection that were given */
 	struct counters counters;
-	struct pending *round;
-	size_t round_size;
 	bool configured;
 };
 
@@ -60,21 +51,20 @@ static int take_round(struct count_selector *selector, const uint8_t *record)
 	bool in_time = !request->time_set ||
 	               set_has_number(request->time_set,
 	                              (__int128)selector->origin + stat_round_time(record));
-	size_t size = selector->round_size;
 
-	selector->round_size = 0;
 	if (rules_out(selector, request->time_set, in_time))
 		return 0;
-	for (size_t i = 0; i < size; i++) {
-		struct pending *pending = &selector->round[i];
-		bool chosen = !selector->events || (pending->event < selector->event_count &&
-		                                    selector->events[pending->event]);
+	for (size_t i = 0; i < selector->counters.round_size; i++) {
+		struct stat_counter *stat = selector->counters.round[i];
+		struct count *kept = &stat->counter.kept;
+		size_t event = id_event(stage->in, stat->key.id)->index;
+		bool chosen = !selector->events ||
+		              (event < selector->event_count && selector->events[event]);
 
-		if ((in_time && chosen && has_cpu(selector, pending->key.cpu)) != request->invert)
-			pending->counter->kept = count_plus(pending->counter->kept, pending->delta);
-		if (!rules_out_cpu(selector, pending->key.cpu))
-			stat_build(&stage->made,
-			           &(struct stat_value){ pending->key, pending->counter->kept });
+		if ((in_time && chosen && has_cpu(selector, stat->key.cpu)) != request->invert)
+			*kept = count_plus(*kept, stat->gain);
+		if (!rules_out_cpu(selector, stat->key.cpu))
+			stat_build(&stage->made, &(struct stat_value){ stat->key, *kept });
 	}
 	stat_round_add(&stage->made, stat_round_is_final(record), stat_round_time(record),
 	               stage->in->facts.stat_config);
@@ -85,18 +75,11 @@ static int take_record(struct stage *stage, const uint8_t *record)
 {
 	struct count_selector *selector = (struct count_selector *)stage;
 	uint32_t type = record_type(record);
-	const struct increase *increase;
 	struct cpu_list cpus;
 
-	if (type == RECORD_STAT_ROUND)
-		return take_round(selector, record);
-	if (type == RECORD_STAT) {
+	if (type == RECORD_STAT || type == RECORD_STAT_ROUND) {
 		counters_update(&selector->counters, stage->in, record);
-		increase = selector->counters.increases;
-		*APPEND(selector->round, selector->round_size) =
-			(struct pending){ stat_parse(record).key, increase->event->index,
-			                  increase->counter, increase->delta };
-		return 0;
+		return type == RECORD_STAT_ROUND ? take_round(selector, record) : 0;
 	}
 	if ((type == RECORD_STAT_CONFIG && selector->configured) ||
 	    (selector->request->cpu_set && is_update(record, UPDATE_CPUS)))
@@ -112,12 +95,7 @@ static int take_record(struct stage *stage, const uint8_t *record)
 
 static int finish(struct stage *stage)
 {
-	struct count_selector *selector = (struct count_selector *)stage;
-	uint64_t unclosed = 0;
-
-	for (size_t i = 0; i < selector->round_size; i++)
-		unclosed |= selector->round[i].delta.value;
-	if (unclosed)
+	if (counters_round_is_open(&((struct count_selector *)stage)->counters))
 		note(STAT_UNCLOSED_NOTE);
 	return 0;
 }
@@ -128,7 +106,6 @@ static void release(struct stage *stage)
 
 	counters_free(&selector->counters);
 	free(selector->events);
-	free(selector->round);
 }
 
 static int check_request(const struct count_selector *selector, const struct preamble *preamble)

@@ -17,17 +17,6 @@ static void add_count(struct table *table, struct bytes key, struct count increa
 	*sum = count_plus(*sum, increase);
 }
 
-static void take_value(struct member *member, const uint8_t *record)
-{
-	struct stat_value value = stat_parse(record);
-	struct count *total = table_obtain(&member->totals, BYTES_OF(value.key), sizeof(*total));
-	uint32_t event = member->events[record_event(member->stage.in, record)->index];
-
-	value.key.id = event_first_id(&member->merge->out->events[event]);
-	add_count(&member->pending, BYTES_OF(value.key), count_minus(value.count, *total));
-	*total = value.count;
-}
-
 static void take_round(struct member *member, const uint8_t *record)
 {
 	uint64_t interval = member->merge->interval;
@@ -41,16 +30,19 @@ static void take_round(struct member *member, const uint8_t *record)
 	slot->number = member->slot;
 	slot->time = MAX(slot->time, time);
 	slot->final = stat_round_is_final(record);
-	TABLE_FOR_EACH(struct count, increase, &member->pending)
-		add_count(&slot->increases, table_key(increase), *increase);
-	table_clear(&member->pending, NULL);
+	for (size_t i = 0; i < member->counters.round_size; i++) {
+		struct stat_key key = member->counters.round[i]->key;
+		uint32_t event = member->events[id_event(member->stage.in, key.id)->index];
+
+		key.id = event_first_id(&member->merge->out->events[event]);
+		add_count(&slot->increases, BYTES_OF(key), member->counters.round[i]->gain);
+	}
 }
 
 void counts_take(struct member *member, const uint8_t *record)
 {
-	if (record_type(record) == RECORD_STAT)
-		take_value(member, record);
-	else if (record_type(record) == RECORD_STAT_ROUND)
+	counters_update(&member->counters, member->stage.in, record);
+	if (record_type(record) == RECORD_STAT_ROUND)
 		take_round(member, record);
 }
 
@@ -85,17 +77,6 @@ static int compare_slots(const void *a, const void *b)
 	return COMPARE((*(struct slot *const *)a)->number, (*(struct slot *const *)b)->number);
 }
 
-static void drop_unclosed(struct member *member)
-{
-	uint64_t unclosed = 0;
-
-	TABLE_FOR_EACH(struct count, increase, &member->pending)
-		unclosed |= increase->value;
-	if (unclosed)
-		note("%s: " STAT_UNCLOSED_NOTE, member->name);
-	table_clear(&member->pending, NULL);
-}
-
 int counts_release(struct merge *merge)
 {
 	uint64_t complete = UINT64_MAX;
@@ -104,9 +85,7 @@ int counts_release(struct merge *merge)
 	int status = 0;
 
 	FOR_EACH_MEMBER(member, merge)
-		if (member->ended)
-			drop_unclosed(member);
-		else
+		if (!member->ended)
 			complete = MIN(complete, member->slot);
 	TABLE_FOR_EACH(struct slot, slot, &merge->slots)
 		if (slot->number <= complete)
@@ -120,10 +99,8 @@ int counts_release(struct merge *merge)
 
 void counts_free(struct merge *merge)
 {
-	FOR_EACH_MEMBER(member, merge) {
-		table_clear(&member->totals, NULL);
-		table_clear(&member->pending, NULL);
-	}
+	FOR_EACH_MEMBER(member, merge)
+		counters_free(&member->counters);
 	table_clear(&merge->slots, release_slot);
 	table_clear(&merge->totals, NULL);
 }

@@ -3,6 +3,7 @@
 
 #include "base/table.h"
 #include "format/bodies.h"
+#include "machine/counters.h"
 #include "rewrite/merge/merge.h"
 #include "stream/in/survey.h"
 #include "stream/raw_fields.h"
@@ -51,9 +52,8 @@ struct member {
 
 	struct tracepoints tracepoints; /* loaded only if pids may change */
 
-	struct table totals;  /* of a stat stream, by stat_key */
-	struct table pending; /* increases since its last round */
-	uint64_t slot;        /* that round */
+	struct counters counters;
+	uint64_t slot; /* of its last round */
 	bool ended;
 };
 

@@ -281,6 +281,8 @@ static int merge_step(struct merge *merge)
 		return 0;
 	status = recording_step(member->recording);
 	member->ended = status == 0;
+	if (member->ended && counters_round_is_open(&member->counters))
+		note("%s: " STAT_UNCLOSED_NOTE, member->name);
 	if (status < 0 || (member->ended && stages_finish(member->stage.next)) ||
 	    counts_release(merge))
 		return -1;

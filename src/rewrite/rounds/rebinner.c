@@ -2,8 +2,7 @@
 #include "rewrite/rounds/rebinner.h"
 
 #include "base/memory.h"
-#include "base/table.h"
-#include "format/stat.h"
+#include "machine/counters.h"
 
 #include <inttypes.h>
 
@@ -12,12 +11,10 @@ struct rebinner {
 	struct round_options options;
 	struct buffer config;
 	uint64_t old_interval;
-	struct table latest; /* stat_value, by key */
-	uint64_t time;       /* of the last round that came */
+	struct counters counters;
+	uint64_t time; /* of the last round that came */
 	uint64_t next_end;
-	bool round_open;  /* counts have grown since it */
-	uint64_t enabled; /* the longest that a counter was enabled since it */
-	bool unwritten;
+	bool unwritten; /* that round was left out */
 };
 
 static int describe(struct stage *stage, const struct preamble *before)
@@ -54,8 +51,8 @@ static int write_round(struct rebinner *rebinner)
 {
 	struct stage *stage = &rebinner->stage;
 
-	TABLE_FOR_EACH(struct stat_value, value, &rebinner->latest)
-		stat_build(&stage->made, value);
+	TABLE_FOR_EACH(struct stat_counter, stat, &rebinner->counters.stats)
+		stat_build(&stage->made, &(struct stat_value){ stat->key, stat->counter.last });
 	stat_round_add(&stage->made, !rebinner->options.interval, rebinner->time,
 	               rebinner->config.data);
 	rebinner->unwritten = false;
@@ -70,25 +67,11 @@ static int take_round(struct rebinner *rebinner, uint64_t time)
 	uint64_t reach = time + MIN(step, rebinner->old_interval) / 2;
 
 	rebinner->time = time;
-	rebinner->round_open = false;
-	rebinner->enabled = 0;
 	rebinner->unwritten = true;
 	if (!interval || reach < rebinner->next_end)
 		return 0;
 	rebinner->next_end = (reach / interval + 1) * interval;
 	return write_round(rebinner);
-}
-
-/* `perf stat record -I` ends by repeating its last counts, which opens no round. */
-static void take_value(struct rebinner *rebinner, struct stat_value value)
-{
-	struct stat_value *latest =
-		table_obtain(&rebinner->latest, BYTES_OF(value.key), sizeof(value));
-	struct count increase = count_minus(value.count, latest->count);
-
-	rebinner->round_open |= increase.value || increase.enabled || !rebinner->time;
-	rebinner->enabled = MAX(rebinner->enabled, increase.enabled);
-	*latest = value;
 }
 
 static int take_record(struct stage *stage, const uint8_t *record)
@@ -97,29 +80,41 @@ static int take_record(struct stage *stage, const uint8_t *record)
 
 	switch (record_type(record)) {
 	case RECORD_STAT_CONFIG:
-		return rebinner->latest.entries ? 0
-		                                : stage_record(stage->next, rebinner->config.data);
+		return rebinner->counters.stats.entries
+		               ? 0
+		               : stage_record(stage->next, rebinner->config.data);
 	case RECORD_STAT:
-		take_value(rebinner, stat_parse(record));
+		counters_update(&rebinner->counters, stage->in, record);
 		return 0;
 	case RECORD_STAT_ROUND:
+		counters_update(&rebinner->counters, stage->in, record);
 		return take_round(rebinner, stat_round_time(record));
 	default:
 		return stage_record(stage->next, record);
 	}
 }
 
+/* The longest that a counter was enabled in it, and at most an interval. */
+static uint64_t open_round_length(const struct rebinner *rebinner)
+{
+	uint64_t length = 0;
+
+	for (size_t i = 0; i < rebinner->counters.round_size; i++)
+		length = MAX(length, rebinner->counters.round[i]->gain.enabled);
+	return rebinner->old_interval ? MIN(length, rebinner->old_interval) : length;
+}
+
 static int finish(struct stage *stage)
 {
 	struct rebinner *rebinner = (struct rebinner *)stage;
+	bool only_zeros = !rebinner->time && !rebinner->counters.round_closed &&
+	                  rebinner->counters.round_size;
 
-	if (rebinner->round_open) {
-		note("the last round was missing, so its time is an estimate");
-		rebinner->time += rebinner->old_interval
-		                          ? MIN(rebinner->enabled, rebinner->old_interval)
-		                          : rebinner->enabled;
-	}
-	return rebinner->round_open || rebinner->unwritten ? write_round(rebinner) : 0;
+	if (!counters_round_is_open(&rebinner->counters) && !only_zeros)
+		return rebinner->unwritten ? write_round(rebinner) : 0;
+	note("the last round was missing, so its time is an estimate");
+	rebinner->time += open_round_length(rebinner);
+	return write_round(rebinner);
 }
 
 static void release(struct stage *stage)
@@ -127,7 +122,7 @@ static void release(struct stage *stage)
 	struct rebinner *rebinner = (struct rebinner *)stage;
 
 	buffer_free(&rebinner->config);
-	table_clear(&rebinner->latest, NULL);
+	counters_free(&rebinner->counters);
 }
 
 struct stage *rebinner_new(struct round_options options, struct stage *next)
