@@ -109,10 +109,18 @@ static inline bool is_kernel_record(const uint8_t *record)
 	return record_type(record) < RECORD_ATTR;
 }
 
-/* perf acts on a record at once unless its time is between these two. */
+/* `perf record --off-cpu` ends with totals, and gives them times from here up to sort them last. */
+#define OFF_CPU_TOTALS_TIME (UINT64_MAX << 32)
+
+static inline bool is_off_cpu_total(uint64_t time)
+{
+	return time >= OFF_CPU_TOTALS_TIME && time != UINT64_MAX;
+}
+
+/* Whether it is a moment. 0 and UINT64_MAX are not: perf acts on such a record at once. */
 static inline bool is_real_time(uint64_t time)
 {
-	return time != 0 && time != UINT64_MAX;
+	return time != 0 && time < OFF_CPU_TOTALS_TIME;
 }
 
 /* How many bytes follow a record beyond its size. */

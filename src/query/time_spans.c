@@ -156,7 +156,7 @@ int time_spans_resolve(const struct time_spans *spans, const struct preamble *pr
 		/* As in perf, neighbouring slices share no sample. */
 		if (stop.base == TIME_PERCENT && last > first && last != samples.last)
 			last--;
-		set_add_range(times, first, last);
+		set_add_range(times, first, MIN(last, OFF_CPU_TOTALS_TIME - 1));
 	}
 	set_prepare(times);
 	return 0;

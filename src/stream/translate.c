@@ -40,7 +40,7 @@ static void patch_time(const struct translation *translation, uint8_t *at)
 {
 	uint64_t time = load64(at);
 
-	if (time != UINT64_MAX)
+	if (!time || is_real_time(time))
 		store(at, 8, time ? time + translation->time_shift : translation->untimed);
 }
 
