@@ -34,7 +34,7 @@ _Static_assert(sizeof(struct attr) == ATTR_SIZE_BASE, "struct attr is the wire l
 
 enum { PMU_HARDWARE, PMU_SOFTWARE, PMU_TRACEPOINT, PMU_CACHE, PMU_RAW, PMU_BREAKPOINT };
 enum { HARDWARE_CYCLES = 0, HARDWARE_INSTRUCTIONS = 1 };
-enum { SOFTWARE_PAGE_FAULTS = 2, SOFTWARE_DUMMY = 9 };
+enum { SOFTWARE_PAGE_FAULTS = 2, SOFTWARE_DUMMY = 9, SOFTWARE_BPF_OUTPUT = 10 };
 
 #define BIT(n) (UINT64_C(1) << (n))
 

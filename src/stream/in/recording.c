@@ -1,6 +1,7 @@
 #include "stream/in/recording.h"
 
 #include "base/memory.h"
+#include "stream/off_cpu.h"
 #include "stream/order.h"
 
 #include <dirent.h>
@@ -68,6 +69,8 @@ static int gate_describe(struct stage *stage, const struct preamble *before)
 		return fail("%s: its samples are in the data.N files of a `perf record --threads` "
 		            "directory; name that directory as the input",
 		            recording->source.name);
+	if (!before && packs_off_cpu_samples(stage->in))
+		recording->to = recording->unpacker = off_cpu_unpacker_new(recording->to);
 	stage->next = recording->to;
 	if (!recording->part_count)
 		return stage_describe(stage->next, stage->in);
@@ -124,7 +127,8 @@ void recording_stop(struct recording *recording)
 	recording->part_count = 0;
 	stage_free(recording->gate);
 	stage_free(recording->order);
-	recording->gate = recording->order = NULL;
+	stage_free(recording->unpacker);
+	recording->gate = recording->order = recording->unpacker = NULL;
 	reader_free(recording->reader);
 	recording->reader = NULL;
 }

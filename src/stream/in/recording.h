@@ -14,6 +14,7 @@ struct recording {
 	struct part *parts;
 	size_t part_count;
 	struct stage *gate;
+	struct stage *unpacker; /* of off-CPU samples, where there are any */
 	struct stage *to;
 };
 
