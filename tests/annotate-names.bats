@@ -150,6 +150,6 @@ for row in map(json.loads, sys.stdin):
 		bash -c "$change"
 		emit out perf-annotate-names --build-ids in 2>said
 		grep "family is not the recorded binary" said
-		run ! grep 'BUILD_ID.*/family' <(perf-dump out)
+		refute_match 'BUILD_ID.*/family' <(perf-dump out)
 	done
 }

@@ -150,7 +150,7 @@ period_total() {
 		read -ra words <<<"$scenario"
 		generate "${words[@]}" samples=3000 >in
 		emit out perf-filter --every 4 in
-		run ! grep -vxFf <(perf-dump -F time,event,period in | awk '{ print $1, $2, $3 * 4 }') <(perf-dump -F time,event,period out | tr '\t' ' ')
+		refute_match -vxFf <(perf-dump -F time,event,period in | awk '{ print $1, $2, $3 * 4 }') <(perf-dump -F time,event,period out | tr '\t' ' ')
 		((($(period_total out) - $(period_total in)) * 20 / $(period_total in) == 0))
 	done
 }
@@ -172,7 +172,7 @@ period_total() {
 @test "--strip kernel leaves no kernel address" {
 	generate tasks | perf-filter --strip kernel >out
 	assert_samples out "$(generate tasks --expect | grep -vc kernel)"
-	run ! grep 0xffffffff8 <(perf-dump out)
+	refute_match 0xffffffff8 <(perf-dump out)
 }
 
 @test "--max-stack keeps the frames that perf script --max-stack shows" {
@@ -228,7 +228,7 @@ period_total() {
 	assert_equal "$(perf-dump -F event,val out | tail -n 1)" "page-faults	$(period_total out)"
 	emit out perf-filter -c gc in 2>said
 	grep "left out the counter rounds" said
-	run ! grep ^STAT <(perf-dump out)
+	refute_match ^STAT <(perf-dump out)
 }
 
 @test "an event that matches nothing is an error; no matching sample is not" {

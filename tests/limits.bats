@@ -34,7 +34,8 @@ in_little_memory() {
 		timeout 20 bash -o pipefail -c "<in $CHAIN" >out
 		perf-dump --check out
 		assert_samples out "${crowd#*:}"
-		assert_equal "$(timeout 20 perf-dump -F dso out | grep -c unknown)" 0
+		timeout 20 perf-dump -F dso out >binaries
+		refute_match unknown binaries
 	done
 }
 
@@ -44,18 +45,18 @@ in_little_memory() {
 	for tool in perf-cat perf-annotate-names "perf-dump -F tid,time" "perf-dump --summary" "perf-filter --tid 100" \
 		"perf-synth-round -I 100" "perf-synth-clock --start @1"; do
 		read -ra words <<<"$tool"
-		(($(peak_kilobytes "${words[@]}" < <(cat long)) < 8000)) || fail "$tool took $(cat peak) kB"
+		assert_memory_below 8000 "${words[@]}" < <(cat long)
 	done
-	(($(peak_kilobytes perf-fold long) < 24000))
+	assert_memory_below 24000 perf-fold long
 	generate crowd processes=60000 >crowd
-	(($(peak_kilobytes perf-filter -c job1 crowd) < 14000))
+	assert_memory_below 14000 perf-filter -c job1 crowd
 }
 
 @test "without any FINISHED_ROUND, time order takes bounded memory and is still right" {
 	flood 4000000 --no-markers >in
 	perf-dump --sorted -F time in | cmp - <(seq 1000000000000 1000 1003999999000)
 	need_plain_build
-	(($(peak_kilobytes perf-filter -c app in) < 80000))
+	assert_memory_below 80000 perf-filter -c app in
 	assert_refused 1 "set TMPDIR to another directory" env TMPDIR=/no/such perf-filter -c app in
 }
 

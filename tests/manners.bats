@@ -109,7 +109,7 @@ stream() {
 	for command in perf-dump "perf-dump --summary" "perf-dump -F event,comm" perf-fold "perf-filter -e none"; do
 		MAY_FAIL=1 bash -c "$command in" >out 2>&1 || true
 		grep -qE 'evil|a\\tb' out
-		run ! grep -P '[\x00-\x08\x0b-\x1f\x7f-\xff]' out
+		refute_match -P '[\x00-\x08\x0b-\x1f\x7f-\xff]' out
 	done
 	assert_equal "$(perf-dump -F event,comm in)" 'evil\x1b[31m\n"\xff\xe2\x80\xae'$'\t''a\tb;c\x0d'
 	perf-dump --json in | python3 -c 'import json, sys

@@ -60,7 +60,7 @@ make_recordings() {
 		examples_in "$file" >script
 		[[ -s script ]] || fail "$file has no example"
 		bash -e -o pipefail -x script >out 2>err </dev/null || fail "$file: $(tail -n 5 err)"
-		run ! grep -iE 'failed to process|unexpected end|invalid' err
+		run -1 grep -iE 'failed to process|unexpected end|invalid' err
 	done
 	for tool in $TOOLS; do
 		"$tool" --help | sed -n '/^Example:/{ n; p }' | bash -e -o pipefail >out 2>err || fail "$tool: $(cat err)"

@@ -34,8 +34,10 @@ load lib/common
 @test "a big-endian recording becomes exactly the little-endian one" {
 	for scenario in every_type stat group thread_reads deferred "shuffled seed="{1,2,3,4,5,6,7,8}; do
 		read -ra words <<<"$scenario"
-		generate "${words[@]}" --big-endian | perf-cat | cmp - <(generate "${words[@]}" | perf-cat)
-		generate "${words[@]}" --big-endian --file | perf-cat | cmp - <(generate "${words[@]}" --file | perf-cat)
+		generate "${words[@]}" --big-endian | perf-cat >out
+		assert_same_bytes out <(generate "${words[@]}" | perf-cat)
+		generate "${words[@]}" --big-endian --file | perf-cat >out
+		assert_same_bytes out <(generate "${words[@]}" --file | perf-cat)
 	done
 }
 
@@ -50,7 +52,8 @@ load lib/common
 		python3 -c 'import os, time
 for byte in open("in", "rb").read():
     os.write(1, bytes([byte]))
-    time.sleep(0.00002)' | perf-cat | cmp - <(perf-cat in)
+    time.sleep(0.00002)' | perf-cat >out
+		assert_same_bytes out <(perf-cat in)
 	done
 }
 
@@ -82,7 +85,7 @@ for byte in open("in", "rb").read():
 	perf-dump --check refused.out
 	assert_samples refused.out 1
 	need_plain_build
-	(($(peak_kilobytes perf-cat < <(cat in)) < 8000))
+	assert_memory_below 8000 perf-cat < <(cat in)
 }
 
 @test "a file on a pipe keeps its names, groups, build ids and tracing data" {

@@ -78,7 +78,7 @@ own_symbols() {
 	map=/tmp/perf-$((5000000 + $$)).map
 	printf '400000 10 Lcom/x;.run int\n0x400010 10 other\n' >"$map"
 	generate named symbol_file="$map" >in
-	run perf-dump -F sym in
+	run -0 perf-dump -F sym in
 	folded=$(perf-fold in)
 	rm "$map"
 	assert_output 'Lcom/x;.run int'

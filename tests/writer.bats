@@ -67,7 +67,10 @@ header_size() {
 }
 
 @test "a recording without records is a finished file" {
-	generate tasks samples=0 kernel=0 | perf-synth-round --stat-only | perf-filter --drop-records EVENT_UPDATE -o out
+	generate no_records | perf-cat -o out
+	assert_equal "$(header_size out) $(perf-dump out | grep -c '^ATTR')" "104 1"
+	# The data is one FINISHED_ROUND, since a size of 0 would say that the recorder was killed.
+	assert_equal $(($(od -An -tu8 -j48 -N8 out))) 8
 	perf-dump --check out
 }
 
@@ -156,7 +159,7 @@ header_size() {
 @test "--compat folds deferred call chains into their samples, in valid rounds" {
 	emit out perf-cat --compat <(generate deferred)
 	assert_same <(generate deferred --expect) <(perf-dump --sorted -F time,tid,ips out)
-	run ! grep CALLCHAIN_DEFERRED <(perf-dump out)
+	refute_match CALLCHAIN_DEFERRED <(perf-dump out)
 	need_perf
 	assert_equal "$(script out -F ip | grep -c '^100 ')" 43
 }

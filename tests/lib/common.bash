@@ -20,7 +20,7 @@ source "$TESTS/lib/watch.bash"
 # perf keeps a cache and a configuration in HOME.
 setup() {
 	set -o pipefail
-	export HOME=$BATS_TEST_TMPDIR.home
+	export HOME=$BATS_TEST_TMPDIR.home CURRENT_TEST=$BATS_TEST_DESCRIPTION
 	mkdir "$HOME"
 	start_watching
 	cd "$BATS_TEST_TMPDIR" || return
@@ -123,6 +123,11 @@ assert_same() {
 	[[ $expected == "$actual" ]] || fail "$(diff <(echo "$expected") <(echo "$actual") | head -n 20)"
 }
 
+assert_same_bytes() {
+	[[ -s $1 ]] || fail "there is nothing to compare"
+	cmp "$1" "$2"
+}
+
 # refute_match GREP-ARGUMENT... FILE: the file has text, and none of it matches.
 refute_match() {
 	local text found=0
@@ -144,6 +149,13 @@ assert_refused() {
 peak_kilobytes() {
 	/usr/bin/time -f %M -o peak "$@" >/dev/null || return
 	tail -n 1 peak
+}
+
+# assert_memory_below KILOBYTES COMMAND...: the command must also succeed, and print something.
+assert_memory_below() {
+	/usr/bin/time -f %M -o peak "${@:2}" | wc -c >printed
+	(($(<printed))) || fail "'${*:2}' printed nothing"
+	(($(<peak) < $1)) || fail "'${*:2}' took $(<peak) kB"
 }
 
 # Waits, for ten seconds at most, until the command succeeds.

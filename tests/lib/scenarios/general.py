@@ -104,6 +104,11 @@ def shuffled(rec, seed=1, samples=120):
                  size=rng.choice([96, 112, 128, 136, 144]), dummy=int(rng.random() < 0.3), host=f"host-{seed}")
 
 
+def no_records(rec):
+    rec.event("cpu-clock", ids=[1])
+    rec.machine()
+
+
 def every_type(rec):
     """One record of each type that a sampled recording can have."""
     event = rec.event("cpu-clock", ids=[11, 12], precise=2)
