@@ -50,6 +50,14 @@ static inline bool starts_with(const char *text, const char *prefix)
 	return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+/* What follows a path's last slash. POSIX's basename() may write to its argument. */
+static inline const char *base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
 static inline size_t align_up(size_t size, size_t unit)
 {
 	return (size + unit - 1) / unit * unit;

@@ -1,11 +1,11 @@
 #include "base/memory.h"
 #include "base/parse.h"
 #include "cmd/tool.h"
+#include "machine/planner.h"
 #include "report/dump/checker.h"
 #include "report/dump/record_list.h"
 #include "report/dump/row_list.h"
 #include "report/dump/summary.h"
-#include "rewrite/prepare.h"
 
 static struct columns columns;
 static bool json;
@@ -49,20 +49,18 @@ static int check_options(struct run *run)
 
 static int build(struct run *run, const struct preamble *preamble, struct stage **chain)
 {
+	(void)preamble;
 	if (check)
 		*chain = checker_new(run->input.recordings->source.name);
 	else if (summary)
-		*chain = prepare_for(NEEDS_COUNTERS, false, preamble, summary_new(&run->output));
+		*chain = summary_new(&run->output);
 	else if (columns.count)
-		*chain = prepare_for(columns_needs(&columns, preamble),
-		                     sorted || columns_needs(&columns, preamble) & NEEDS_MACHINE,
-		                     preamble,
-		                     row_list_new(&columns, json ? NOTATION_JSON : NOTATION_ROW,
-		                                  run->symbols, &run->output));
+		*chain = row_list_new(&columns, json ? NOTATION_JSON : NOTATION_ROW, sorted,
+		                      run->symbols, &run->output);
 	else
-		*chain = prepare_for(
-			RECORD_LIST_NEEDS, sorted, preamble,
-			record_list_new(json ? NOTATION_JSON : NOTATION_TEXT, &run->output));
+		*chain =
+			record_list_new(json ? NOTATION_JSON : NOTATION_TEXT, sorted, &run->output);
+	*chain = planner_new(*chain);
 	return 0;
 }
 

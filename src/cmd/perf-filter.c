@@ -1,11 +1,11 @@
 #include "base/parse.h"
 #include "cmd/console.h"
 #include "cmd/tool.h"
+#include "machine/planner.h"
 #include "rewrite/filter/count_selector.h"
 #include "rewrite/filter/record_dropper.h"
 #include "rewrite/filter/sample_selector.h"
 #include "rewrite/filter/stripper.h"
-#include "rewrite/prepare.h"
 #include "rewrite/unwinder.h"
 #include "stream/in/survey.h"
 
@@ -154,22 +154,15 @@ static int select_samples(struct run *run, const struct preamble *preamble, stru
 /* Stages are added from the last to the first. */
 static int build(struct run *run, const struct preamble *preamble, struct stage **chain)
 {
-	unsigned needs = stripping.max_stack ? NEEDS_FRAMES : 0;
-
 	if (stripping.sample_bits || stripping.kernel || stripping.max_stack)
 		*chain = stripper_new(stripping, *chain);
 	/* Frames that are still inside a copy of the stack cannot be counted. */
 	if (stripping.max_stack && copies_stacks(preamble) &&
-	    !(stripping.sample_bits & SAMPLE_STACK_USER)) {
+	    !(stripping.sample_bits & SAMPLE_STACK_USER))
 		*chain = unwinder_new(run->symbols, *chain);
-		needs |= NEEDS_MACHINE | NEEDS_FRAMES;
-	}
-	if (request.condition || every > 1) {
-		if (select_samples(run, preamble, chain))
-			return -1;
-		needs |= selection_needs(&request, preamble);
-	}
-	*chain = prepare_for(needs, false, preamble, *chain);
+	if ((request.condition || every > 1) && select_samples(run, preamble, chain))
+		return -1;
+	*chain = planner_new(*chain);
 	if (drops_records)
 		*chain = record_dropper_new(&dropped, *chain);
 	return 0;

@@ -1,6 +1,6 @@
 #include "cmd/tool.h"
+#include "machine/planner.h"
 #include "report/folded_stacks.h"
-#include "rewrite/prepare.h"
 
 static struct fold_options fold;
 
@@ -24,8 +24,9 @@ static const struct tool_option options[] = {
 
 static int build(struct run *run, const struct preamble *preamble, struct stage **chain)
 {
+	(void)preamble;
 	fold.symbols = run->symbols;
-	*chain = prepare_for(FOLD_NEEDS, false, preamble, folder_new(fold, &run->output));
+	*chain = planner_new(folded_stacks_new(fold, &run->output));
 	return 0;
 }
 

@@ -2,8 +2,8 @@
 #include "base/parse.h"
 #include "cmd/tool.h"
 #include "format/stat.h"
+#include "machine/planner.h"
 #include "rewrite/event_dropper.h"
-#include "rewrite/prepare.h"
 #include "rewrite/rounds/rebinner.h"
 #include "rewrite/rounds/round_maker.h"
 #include "rewrite/rounds/stat_only.h"
@@ -59,8 +59,7 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 	if (preamble->facts.stat_config)
 		*chain = rebinner_new(rounds, *chain);
 	else
-		*chain = prepare_for(NEEDS_COUNTERS, false, preamble,
-		                     without_dummies(preamble, round_maker_new(rounds, *chain)));
+		*chain = planner_new(without_dummies(preamble, round_maker_new(rounds, *chain)));
 	return 0;
 }
 

@@ -1,5 +1,5 @@
 #include "cmd/tool.h"
-#include "rewrite/prepare.h"
+#include "machine/planner.h"
 #include "rewrite/unwinder.h"
 
 static int build(struct run *run, const struct preamble *preamble, struct stage **chain)
@@ -7,8 +7,7 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 	if (!copies_stacks(preamble))
 		return fail("the samples have no stacks and registers to unwind; `perf record "
 		            "--call-graph dwarf` adds them");
-	*chain = prepare_for(NEEDS_MACHINE | NEEDS_FRAMES, false, preamble,
-	                     unwinder_new(run->symbols, *chain));
+	*chain = planner_new(unwinder_new(run->symbols, *chain));
 	return 0;
 }
 

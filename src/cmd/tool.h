@@ -1,9 +1,9 @@
 /* The skeleton that every tool shares: options, input and output, signals and the exit status. */
 #pragma once
 
-#include "machine/binaries.h"
 #include "rewrite/output/sink.h"
 #include "stream/input.h"
+#include "symbols/options.h"
 
 /* A list of these ends with one that has no name. */
 struct tool_option {

@@ -50,6 +50,11 @@ struct losses {
 
 void losses_add(struct losses *losses, const uint8_t *record);
 
+static inline uint64_t losses_total(const struct losses *losses)
+{
+	return losses->records > losses->samples ? losses->records : losses->samples;
+}
+
 /* FORK and EXIT. */
 struct task {
 	uint32_t pid;

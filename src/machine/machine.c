@@ -2,14 +2,11 @@
 
 #include "base/memory.h"
 
-const char unknown_name[] = "[unknown]";
-
-struct machine *machine_new(struct symbol_options options)
+struct machine *machine_new(void)
 {
 	struct machine *machine = alloc_zeroed(1, sizeof(*machine));
 
-	binaries_init(&machine->binaries, options);
-	machine->places = alloc_zeroed(1 << PLACE_CACHE_BITS, sizeof(*machine->places));
+	mapped_files_init(&machine->files);
 	return machine;
 }
 
@@ -19,9 +16,17 @@ void machine_free(struct machine *machine)
 		return;
 	threads_free(&machine->threads);
 	maps_free(&machine->kernel_maps);
-	binaries_free(&machine->binaries);
-	free(machine->places);
+	mapped_files_free(&machine->files);
+	if (machine->places)
+		machine->free_places(machine->places);
 	free(machine);
+}
+
+/* Takes over the map's reference to its file. */
+static void insert(struct machine *machine, struct maps *maps, struct map map)
+{
+	maps_insert(maps, map, ++machine->map_changes);
+	mapped_file_drop(map.file);
 }
 
 static uint64_t end_of(uint64_t start, uint64_t length)
@@ -36,20 +41,20 @@ static void add_mapping(struct machine *machine, const uint8_t *record)
 		.start = mapping.start,
 		.end = end_of(mapping.start, mapping.length),
 		.offset = mapping.offset,
-		.binary = binaries_for_mapping(&machine->binaries, &mapping,
-		                               record_time(machine->binaries.preamble, record)),
+		.file = mapped_files_obtain(&machine->files, &mapping,
+		                            record_time(machine->files.preamble, record)),
 	};
 
-	if (map.binary->kind == BINARY_VDSO || map.binary->kind == BINARY_MODULE)
+	if (map.file->kind == MAPPED_VDSO || map.file->kind == MAPPED_MODULE)
 		map.offset = 0;
 	/* Where the kernel's addresses were hidden from perf, its map is empty and covers all. */
-	if (map.binary->kind == BINARY_KERNEL && !map.end)
+	if (map.file->kind == MAPPED_KERNEL && !map.end)
 		map.end = UINT64_MAX;
-	maps_insert(
-		mapping.in_kernel
-			? &machine->kernel_maps
-			: &threads_get(&machine->threads, mapping.pid, mapping.tid)->process->maps,
-		map);
+	insert(machine,
+	       mapping.in_kernel
+	               ? &machine->kernel_maps
+	               : &threads_get(&machine->threads, mapping.pid, mapping.tid)->process->maps,
+	       map);
 }
 
 static void change_kernel_symbol(struct machine *machine, struct kernel_symbol symbol)
@@ -57,17 +62,17 @@ static void change_kernel_symbol(struct machine *machine, struct kernel_symbol s
 	const struct map *old = maps_find(&machine->kernel_maps, symbol.start);
 	struct map map = { symbol.start, end_of(symbol.start, symbol.length), 0, NULL };
 
-	if (old && old->binary->kind != BINARY_KERNEL_SYMBOL)
+	if (old && old->file->kind != MAPPED_KERNEL_SYMBOL)
 		return;
 	if (!symbol.removed)
-		map.binary = binaries_for_kernel_symbol(&machine->binaries, symbol.name);
-	maps_insert(&machine->kernel_maps, map);
+		map.file = mapped_files_obtain_kernel_symbol(&machine->files, symbol.name);
+	insert(machine, &machine->kernel_maps, map);
 }
 
 void machine_update(struct machine *machine, const uint8_t *record)
 {
 	if (record_type(record) == RECORD_BUILD_ID)
-		binaries_note_build_id(&machine->binaries, record);
+		mapped_files_take_build_id(&machine->files, record);
 	else if (record_cpumode(record) >= CPUMODE_GUEST_KERNEL)
 		return;
 	else if (is_mapping(record))
@@ -76,25 +81,4 @@ void machine_update(struct machine *machine, const uint8_t *record)
 		change_kernel_symbol(machine, kernel_symbol_parse(record));
 	else
 		threads_update(&machine->threads, record);
-}
-
-void machine_fill_place(const struct maps *maps, uint64_t address, struct place *place)
-{
-	const struct map *map = maps_find(maps, address);
-
-	*place = (struct place){
-		.address = address,
-		.version = maps->version + 1,
-		.binary = map ? map->binary : NULL,
-		.offset = map ? address - map->start + map->offset : 0,
-	};
-}
-
-void machine_fill_symbol(struct machine *machine, struct place *place)
-{
-	if (place->binary)
-		place->symbol = binary_symbol(&machine->binaries, place->binary, place->offset,
-		                              place->address, &place->into_symbol);
-	if (!place->symbol)
-		place->symbol = unknown_name;
 }

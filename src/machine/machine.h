@@ -1,40 +1,29 @@
-/* What the records so far add up to. Feed it in time order, and ask it about each sample. */
+/*
+ * What the records so far add up to: the threads, and what is mapped where.
+ * A run has one, which the planner feeds in time order. Stages find it in `stage->machine`.
+ */
 #pragma once
 
-#include "machine/binaries.h"
 #include "machine/threads.h"
 #include "stream/locate.h"
-
-/* What is at an address. It stays valid until the next look-up. */
-struct place {
-	uint64_t address;
-	uint64_t version;      /* of the maps, plus one */
-	struct binary *binary; /* NULL if nothing is mapped there */
-	uint64_t offset;
-
-	/* Filled in when first asked for. */
-	const char *symbol;
-	uint64_t into_symbol;
-	const struct unwind_rule *rule;
-};
-
-enum { PLACE_CACHE_BITS = 15 };
 
 struct machine {
 	struct threads threads;
 	struct maps kernel_maps;
-	struct binaries binaries;
-	struct place *places;
+	struct mapped_files files;
+	uint64_t map_changes;
+
+	/* Left to symbols/places.h, so that all stages share one set of symbols. */
+	struct places *places;
+	void (*free_places)(struct places *places);
 };
 
-extern const char unknown_name[];
-
-struct machine *machine_new(struct symbol_options options);
+struct machine *machine_new(void) __attribute__((returns_nonnull));
 void machine_free(struct machine *machine);
 
 static inline void machine_describe(struct machine *machine, const struct preamble *preamble)
 {
-	machine->binaries.preamble = preamble;
+	machine->files.preamble = preamble;
 }
 
 /* Takes any record but a sample. */
@@ -45,11 +34,12 @@ static inline struct thread *machine_thread(struct machine *machine, const struc
 {
 	uint64_t ids = sample_word(&event->plan, sample, PART_TID, UINT64_MAX);
 
-	if (!machine->binaries.now)
-		machine->binaries.now = sample_word(&event->plan, sample, PART_TIME, 0);
+	if (!machine->files.first_sample_time)
+		machine->files.first_sample_time = sample_word(&event->plan, sample, PART_TIME, 0);
 	return threads_get(&machine->threads, (uint32_t)ids, (uint32_t)(ids >> 32));
 }
 
+/* The address space that code of this mode runs in. Nothing is known of a guest's. */
 static inline const struct maps *machine_maps(const struct machine *machine,
                                               const struct thread *thread, enum cpumode mode)
 {
@@ -58,27 +48,4 @@ static inline const struct maps *machine_maps(const struct machine *machine,
 	return mode == CPUMODE_USER     ? &thread->process->maps
 	       : mode == CPUMODE_KERNEL ? &machine->kernel_maps
 	                                : &nothing;
-}
-
-void machine_fill_place(const struct maps *maps, uint64_t address, struct place *place);
-
-static inline struct place *machine_place(struct machine *machine, const struct maps *maps,
-                                          uint64_t address)
-{
-	uint64_t mixed = (address + (maps->version << 20)) * 0x9e3779b97f4a7c15u;
-	struct place *place = &machine->places[mixed >> (64 - PLACE_CACHE_BITS)];
-
-	if (place->address != address || place->version != maps->version + 1)
-		machine_fill_place(maps, address, place);
-	return place;
-}
-
-void machine_fill_symbol(struct machine *machine, struct place *place);
-
-/* `unknown_name` itself if there is none. The text lives as long as the machine. */
-static inline const char *place_symbol(struct machine *machine, struct place *place)
-{
-	if (!place->symbol)
-		machine_fill_symbol(machine, place);
-	return place->symbol;
 }

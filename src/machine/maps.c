@@ -12,8 +12,6 @@ struct map_node {
 	uint32_t references;
 };
 
-static uint64_t changes;
-
 static struct map_node *hold(struct map_node *node)
 {
 	if (node)
@@ -27,6 +25,7 @@ static void drop(struct map_node *node)
 		return;
 	drop(node->left);
 	drop(node->right);
+	mapped_file_drop(node->map.file);
 	free(node);
 }
 
@@ -41,17 +40,19 @@ static struct map_node *own(struct map_node *node)
 	copy->references = 1;
 	hold(copy->left);
 	hold(copy->right);
+	mapped_file_hold(copy->map.file);
 	node->references--;
 	return copy;
 }
 
-static struct map_node *leaf(struct map map)
+static struct map_node *leaf(struct map map, uint64_t version)
 {
 	struct map_node node = { .map = map, .references = 1 };
 
-	if (!map.binary || map.start >= map.end)
+	if (!map.file || map.start >= map.end)
 		return NULL;
-	node.priority = (uint32_t)hash_word(hash_word(++changes));
+	node.priority = (uint32_t)hash_word(hash_word(version) + map.start);
+	mapped_file_hold(map.file);
 	return copy_bytes(&node, sizeof(node));
 }
 
@@ -95,7 +96,7 @@ const struct map *maps_find(const struct maps *maps, uint64_t address)
 	return node ? &node->map : NULL;
 }
 
-void maps_insert(struct maps *maps, struct map map)
+void maps_insert(struct maps *maps, struct map map, uint64_t version)
 {
 	const struct map *at_start = maps_find(maps, map.start);
 	const struct map *at_end = maps_find(maps, map.end);
@@ -115,9 +116,11 @@ void maps_insert(struct maps *maps, struct map map)
 	}
 	split(maps->root, before.start, &low, &covered);
 	split(covered, map.end, &covered, &high);
+	low = join(join(low, leaf(before, version)), leaf(map, version));
+	maps->root = join(low, join(leaf(after, version), high));
+	maps->version = version;
+	/* Only now, since it may hold the last references to the files of `before` and `after`. */
 	drop(covered);
-	maps->root = join(join(join(low, leaf(before)), leaf(map)), join(leaf(after), high));
-	maps->version = ++changes;
 }
 
 struct maps maps_share(const struct maps *maps)

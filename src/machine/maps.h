@@ -4,14 +4,13 @@
  */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "machine/mapped_files.h"
 
 struct map {
 	uint64_t start;
 	uint64_t end;
-	uint64_t offset;       /* in the binary, of `start` */
-	struct binary *binary; /* NULL to unmap */
+	uint64_t offset;          /* in the file, of `start` */
+	struct mapped_file *file; /* NULL to unmap */
 };
 
 /* Zeroed, it is empty. */
@@ -20,8 +19,8 @@ struct maps {
 	uint64_t version; /* equal versions mean equal maps */
 };
 
-/* What it overlaps gives way. */
-void maps_insert(struct maps *maps, struct map map);
+/* What it overlaps gives way. It takes a reference of its own. No maps have had `version` yet. */
+void maps_insert(struct maps *maps, struct map map, uint64_t version);
 const struct map *maps_find(const struct maps *maps, uint64_t address);
 struct maps maps_share(const struct maps *maps);
 void maps_free(struct maps *maps);

@@ -99,9 +99,7 @@ static void get_realtime(struct query_state *state, const struct column *column,
 static void get_period(struct query_state *state, const struct column *column, struct value *value)
 {
 	if (is_sample(state))
-		set_integer(value, column->type,
-		            state->reading ? state->reading->delta.value
-		                           : event_period(state->event, state->record));
+		set_integer(value, column->type, query_weight(state).count.value);
 }
 
 static void get_weight(struct query_state *state, const struct column *column, struct value *value)
@@ -205,44 +203,43 @@ static void get_comm(struct query_state *state, const struct column *column, str
 
 static void get_dso(struct query_state *state, const struct column *column, struct value *value)
 {
-	const struct binary *binary;
+	const struct mapped_file *file;
 
 	(void)column;
 	if (!is_sample(state))
 		return;
-	binary = query_place(state)->binary;
-	set_text(value, binary ? binary->path : unknown_name, binary ? (uintptr_t)binary->path : 1);
-	value->alias = binary ? binary->short_name : NULL;
-}
-
-static void set_symbol(struct query_state *state, struct place *place, struct value *value)
-{
-	const char *name = place_symbol(state->machine, place);
-
-	set_text(value, name, (uintptr_t)name);
+	file = query_place(state)->file;
+	set_text(value, file ? file->path : unknown_name, file ? file->serial : UNKNOWN_IDENTITY);
+	value->alias = file ? file->short_name : NULL;
 }
 
 static void get_sym(struct query_state *state, const struct column *column, struct value *value)
 {
-	struct place *place = is_sample(state) ? query_place(state) : NULL;
+	const struct function *function;
 
-	if (place && column->type == VALUE_TEXT)
-		set_symbol(state, place, value);
-	else if (place && place_symbol(state->machine, place) != unknown_name)
-		set_integer(value, column->type, place->into_symbol);
+	if (!is_sample(state))
+		return;
+	function = place_function(state->machine->places, query_place(state));
+	if (column->type == VALUE_TEXT)
+		set_text(value, function->name, function->identity);
+	else if (function->name != unknown_name)
+		set_integer(value, column->type, function->into);
 }
 
 static void get_depth(struct query_state *state, const struct column *column, struct value *value)
 {
 	if (is_sample(state))
-		set_integer(value, column->type, query_frames(state)->count);
+		set_integer(value, column->type, query_call_stack(state)->count);
 }
 
 static void get_callchain_item(struct query_state *state, size_t index, struct value *value)
 {
-	const struct frame *frame = &query_frames(state)->all[index];
+	const struct code_address *code = &query_call_stack(state)->all[index];
+	struct places *places = state->machine->places;
+	const struct function *function =
+		place_function(places, places_find(places, code->maps, code->address));
 
-	set_symbol(state, machine_place(state->machine, frame->maps, frame->address), value);
+	set_text(value, function->name, function->identity);
 }
 
 enum value_type tracepoint_type(const struct tracepoint_field *field)

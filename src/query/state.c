@@ -1,23 +1,23 @@
 #include "query/state.h"
 
-int query_describe(struct query_state *state, const struct preamble *preamble)
+int query_describe(struct query_state *state, const struct preamble *preamble,
+                   struct machine *machine)
 {
 	state->preamble = preamble;
 	state->has_clock = preamble_clock(preamble, &state->clock);
-	if (state->needs & NEEDS_MACHINE) {
-		if (!state->machine)
-			state->machine = machine_new(state->symbol_options);
-		machine_describe(state->machine, preamble);
-	}
+	state->machine = machine;
+	if (state->needs & NEEDS_MACHINE)
+		places_of(machine, state->symbol_options);
 	if (state->needs & NEEDS_TRACEPOINTS)
 		tracepoints_load(&state->tracepoints, preamble);
-	return state->needs & NEEDS_FRAMES ? frames_describe(&state->frames, preamble) : 0;
+	return state->needs & NEEDS_FRAMES
+	               ? call_stack_describe(&state->call_stack, machine->places, preamble)
+	               : 0;
 }
 
 void query_state_free(struct query_state *state)
 {
-	frames_free(&state->frames);
-	machine_free(state->machine);
+	call_stack_free(&state->call_stack);
 	counters_free(&state->counters);
 	tracepoints_free(&state->tracepoints);
 	table_clear(&state->cpus, NULL);
@@ -50,8 +50,6 @@ void query_take_record(struct query_state *state, const uint8_t *record)
 {
 	state->record = record;
 	state->event = record_event(state->preamble, record);
-	if (state->machine)
-		machine_update(state->machine, record);
 	if (state->needs & NEEDS_COUNTERS) {
 		query_take_readings(state);
 		if (record_type(record) == RECORD_ID_INDEX)
@@ -71,15 +69,15 @@ struct place *query_place(struct query_state *state)
 	const struct maps *maps =
 		machine_maps(state->machine, query_thread(state), record_cpumode(state->record));
 
-	return machine_place(state->machine, maps,
-	                     sample_word(&state->event->plan, state->record, PART_IP, 0));
+	return places_find(state->machine->places, maps,
+	                   sample_word(&state->event->plan, state->record, PART_IP, 0));
 }
 
-const struct frames *query_frames(struct query_state *state)
+const struct call_stack *query_call_stack(struct query_state *state)
 {
-	if (!state->frames_collected)
-		frames_collect(&state->frames, state->machine, query_thread(state), state->event,
-		               state->record);
-	state->frames_collected = true;
-	return &state->frames;
+	if (!state->call_stack_collected)
+		call_stack_collect(&state->call_stack, state->machine, query_thread(state),
+		                   state->event, state->record);
+	state->call_stack_collected = true;
+	return &state->call_stack;
 }

@@ -1,17 +1,13 @@
 /* What fields are read from: the record in hand, and as much state as those fields need. */
 #pragma once
 
-#include "machine/counters.h"
-#include "machine/frames.h"
+#include "profile/call_stack.h"
+#include "profile/weights.h"
 #include "stream/raw_fields.h"
+#include "stream/stage.h"
 
-enum needs {
-	NEEDS_MACHINE = 1 << 0,
-	NEEDS_FRAMES = 1 << 1,
-	NEEDS_COUNTERS = 1 << 2,
-	NEEDS_TRACEPOINTS = 1 << 3,
-	NEEDS_ORDER = 1 << 4, /* samples in their place among the other records, and no more */
-};
+/* A field may need this too, which the state provides for itself. */
+enum { NEEDS_TRACEPOINTS = NEEDS_LAST << 1 };
 
 struct query_state {
 	unsigned needs;
@@ -24,8 +20,8 @@ struct query_state {
 	const struct increase *reading; /* the counter in hand, among the record's; or NULL */
 
 	struct machine *machine;
-	struct frames frames;
-	bool frames_collected;
+	struct call_stack call_stack;
+	bool call_stack_collected;
 	struct counters counters;
 	struct tracepoints tracepoints;
 	struct table cpus; /* by id */
@@ -34,7 +30,8 @@ struct query_state {
 };
 
 /* Set `needs` and `symbol_options` first. */
-int query_describe(struct query_state *state, const struct preamble *preamble);
+int query_describe(struct query_state *state, const struct preamble *preamble,
+                   struct machine *machine);
 void query_state_free(struct query_state *state);
 
 void query_take_readings(struct query_state *state);
@@ -44,7 +41,7 @@ static inline void query_take_sample(struct query_state *state, const uint8_t *s
 {
 	state->record = sample;
 	state->event = sample_event(state->preamble, sample);
-	state->frames_collected = false;
+	state->call_stack_collected = false;
 	state->reading = NULL;
 	state->counters.count = 0;
 	if (state->needs & NEEDS_COUNTERS && plan_has(&state->event->plan, PART_READ))
@@ -60,6 +57,12 @@ static inline const struct event *query_event(const struct query_state *state)
 }
 
 /* For a sample. */
+static inline struct weight query_weight(const struct query_state *state)
+{
+	return state->reading ? weight_of_reading(state->reading)
+	                      : weight_of_period(state->event, state->record);
+}
+
 struct thread *query_thread(struct query_state *state);
 struct place *query_place(struct query_state *state);
-const struct frames *query_frames(struct query_state *state);
+const struct call_stack *query_call_stack(struct query_state *state);

@@ -1,7 +1,9 @@
 /* Adds up weights by call stack, and prints them as flame-graph input. */
 #pragma once
 
-#include "report/report.h"
+#include "stream/out/output.h"
+#include "stream/stage.h"
+#include "symbols/options.h"
 
 struct fold_options {
 	const char *event; /* NULL for the only one with samples */
@@ -11,5 +13,4 @@ struct fold_options {
 	struct symbol_options symbols;
 };
 
-enum { FOLD_NEEDS = NEEDS_MACHINE | NEEDS_FRAMES | NEEDS_COUNTERS };
-struct stage *folder_new(struct fold_options options, struct output *output);
+struct stage *folded_stacks_new(struct fold_options options, struct output *output);

@@ -1,15 +1,14 @@
 #include "rewrite/unwinder.h"
 
 #include "base/memory.h"
-#include "machine/unwind/unwind.h"
+#include "profile/stack_walk.h"
 #include "stream/translate.h"
 
 #include <inttypes.h>
 
 struct unwinder {
 	struct stage stage;
-	struct machine *machine;
-	struct rules rules;
+	struct symbol_options options;
 	struct buffer chain;
 	struct table blocked; /* how many samples, by what stopped them */
 	struct unwound unwound;
@@ -23,6 +22,13 @@ bool copies_stacks(const struct preamble *preamble)
 	return false;
 }
 
+static unsigned needs(const struct stage *stage, const struct preamble *preamble)
+{
+	(void)stage;
+	(void)preamble;
+	return NEEDS_MACHINE | NEEDS_FRAMES;
+}
+
 /* The attrs keep their registers and stacks, for the samples that cannot be unwound. */
 static int describe(struct stage *stage, const struct preamble *before)
 {
@@ -30,8 +36,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 	struct preamble *out;
 
 	(void)before;
-	machine_describe(unwinder->machine, stage->in);
-	if (unwind_describe(&unwinder->rules, stage->in))
+	if (unwind_describe(places_of(stage->machine, unwinder->options), stage->in))
 		return -1;
 	out = preamble_copy(stage->in);
 	FOR_EACH_EVENT(event, out) {
@@ -71,8 +76,7 @@ static int take_sample(struct unwinder *unwinder, const uint8_t *sample)
 	sample_split(&event->plan, sample, &parts);
 	if (record_cpumode(sample) != CPUMODE_USER)
 		sample_parts_complete(event, rewritten, &parts, short_chain);
-	unwind(&unwinder->rules, unwinder->machine,
-	       machine_thread(unwinder->machine, event, sample), event,
+	unwind(stage->machine->places, machine_thread(stage->machine, event, sample), event,
 	       sample_parts_get(&parts, PART_REGS_USER), sample_parts_get(&parts, PART_STACK),
 	       &unwinder->unwound);
 	if (unwound->blocked_by)
@@ -91,12 +95,6 @@ static int take_samples(struct stage *stage, struct bytes samples)
 	return stage_send_made_samples(stage);
 }
 
-static int take_record(struct stage *stage, const uint8_t *record)
-{
-	machine_update(((struct unwinder *)stage)->machine, record);
-	return stage_record(stage->next, record);
-}
-
 static int finish(struct stage *stage)
 {
 	TABLE_FOR_EACH(uint64_t, samples, &((struct unwinder *)stage)->blocked)
@@ -109,8 +107,6 @@ static void release(struct stage *stage)
 {
 	struct unwinder *unwinder = (struct unwinder *)stage;
 
-	rules_free(&unwinder->rules);
-	machine_free(unwinder->machine);
 	buffer_free(&unwinder->chain);
 	table_clear(&unwinder->blocked, NULL);
 }
@@ -118,14 +114,14 @@ static void release(struct stage *stage)
 struct stage *unwinder_new(struct symbol_options options, struct stage *next)
 {
 	static const struct stage_ops ops = {
+		.needs = needs,
 		.describe = describe,
 		.samples = take_samples,
-		.record = take_record,
 		.finish = finish,
 		.release = release,
 	};
 	struct unwinder *unwinder = stage_new(&ops, sizeof(*unwinder), next);
 
-	unwinder->machine = machine_new(options);
+	unwinder->options = options;
 	return &unwinder->stage;
 }

@@ -1,8 +1,8 @@
-/* Replaces each sample's copy of the user stack by the frames in it. Needs time order. */
+/* Replaces each sample's copy of the user stack by the frames in it. */
 #pragma once
 
-#include "machine/binaries.h"
 #include "stream/stage.h"
+#include "symbols/options.h"
 
 bool copies_stacks(const struct preamble *preamble);
 struct stage *unwinder_new(struct symbol_options options, struct stage *next);

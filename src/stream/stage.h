@@ -8,6 +8,16 @@
 
 struct stage;
 
+/* What a stage can ask of the planner in front of it (machine/planner.h). */
+enum needs {
+	NEEDS_ORDER = 1 << 0,      /* samples on the right side of each other record */
+	NEEDS_FULL_ORDER = 1 << 1, /* and in time order among themselves */
+	NEEDS_MACHINE = 1 << 2,    /* `stage->machine`, as it was at each record's time */
+	NEEDS_FRAMES = 1 << 3,     /* call chains with their deferred parts */
+	NEEDS_COUNTERS = 1 << 4,   /* counter readings in the order in which they were taken */
+	NEEDS_LAST = NEEDS_COUNTERS,
+};
+
 /* Where one of the first four is NULL, the data goes on to the next stage. */
 struct stage_ops {
 	/*
@@ -30,6 +40,9 @@ struct stage_ops {
 	int (*tick)(struct stage *stage);  /* `tick_ms` have passed, with or without input */
 	int (*finish)(struct stage *stage);
 	void (*release)(struct stage *stage);
+
+	/* Asked once, before `describe`. NULL if the stage takes records as they come. */
+	unsigned (*needs)(const struct stage *stage, const struct preamble *preamble);
 };
 
 /* The first member of each stage's own struct. */
@@ -37,9 +50,10 @@ struct stage {
 	const struct stage_ops *ops;
 	struct stage *next;
 	const struct preamble *in;
-	struct preamble *out; /* the last that it published */
-	struct buffer made;   /* for the records that it makes */
-	int tick_ms;          /* how often it wants a tick; 0 is never */
+	struct machine *machine; /* with NEEDS_MACHINE; gone by the time of `release` */
+	struct preamble *out;    /* the last that it published */
+	struct buffer made;      /* for the records that it makes */
+	int tick_ms;             /* how often it wants a tick; 0 is never */
 	uint64_t next_tick_ms;
 };
 

@@ -15,21 +15,24 @@ static void evaluate(struct node *condition)
 	struct preamble *preamble = preamble_new();
 	struct sample_parts parts = { .misc = CPUMODE_USER };
 	struct buffer sample = { 0 };
+	struct machine *machine = machine_new();
 
 	preamble_add_event(preamble, BYTES_OF(attr), bytes_at(NULL, 0));
 	preamble_set_feature(preamble, FEATURE_CLOCK_DATA, BYTES_OF(clock));
 	preamble_seal(preamble);
 	descriptors_derive_names(preamble);
+	machine_describe(machine, preamble);
 	sample_parts_set_word(&parts, PART_ADDR, UINT64_MAX);
 	sample_parts_set_word(&parts, PART_TIME, 7);
 	sample_parts_set(&parts, PART_CALLCHAIN, BYTES_OF(chain));
 	REQUIRE(!sample_join(&preamble->events->plan, &parts, &sample) &&
-	        !query_describe(&state, preamble));
+	        !query_describe(&state, preamble, machine));
 	if (!expression_bind(condition, &state)) {
 		query_take_sample(&state, sample.data);
 		expression_holds(condition, &state);
 	}
 	query_state_free(&state);
+	machine_free(machine);
 	preamble_free(preamble);
 	buffer_free(&sample);
 }

@@ -1,5 +1,6 @@
 /* Any bytes as a recording, through the reader and one of the chains that the tools build. */
 #include "harness.h"
+#include "machine/planner.h"
 #include "report/dump/checker.h"
 #include "report/dump/record_list.h"
 #include "report/dump/summary.h"
@@ -28,13 +29,14 @@ static struct stage *shrink(struct stage *next)
 	static const struct request everything;
 	struct stripping stripping = { SAMPLE_CPU | SAMPLE_RAW, true, 0 };
 
-	return order_new(SORT_FULLY, sample_selector_new(&everything, 2, no_binaries,
-	                                                 stripper_new(stripping, next)));
+	return planner_new(
+		sample_selector_new(&everything, 2, no_binaries, stripper_new(stripping, next)));
 }
 
 static struct stage *unwind_and_cut(struct stage *next)
 {
-	return unwinder_new(no_binaries, stripper_new((struct stripping){ .max_stack = 3 }, next));
+	return planner_new(unwinder_new(no_binaries,
+	                                stripper_new((struct stripping){ .max_stack = 3 }, next)));
 }
 
 static struct stage *relabel(struct stage *next)
@@ -58,12 +60,12 @@ static struct stage *report(size_t choice, struct output *output)
 {
 	switch (choice % 4) {
 	case 0:
-		return record_list_new(NOTATION_JSON, output);
+		return record_list_new(NOTATION_JSON, true, output);
 	case 1:
 		return summary_new(output);
 	case 2:
-		return folder_new((struct fold_options){ .event = "#0", .symbols = no_binaries },
-		                  output);
+		return folded_stacks_new(
+			(struct fold_options){ .event = "#0", .symbols = no_binaries }, output);
 	default:
 		return checker_new("input");
 	}
@@ -81,7 +83,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
 	require_valid_output(&file, 1, options, fronts[(choice >> 8) % COUNT_OF(fronts)],
 	                     choice >> 16 & 1);
-	run_chain(&file, 1, options, report(choice >> 24, &output));
+	run_chain(&file, 1, options, planner_new(report(choice >> 24, &output)));
 	output_free(&output);
 	close(file.fd);
 	return 0;

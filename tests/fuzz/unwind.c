@@ -1,7 +1,7 @@
 /* Registers, a stack and then an ELF file, all arbitrary: its symbols and CFI are read, and unwound
  * with. */
-#include "machine/unwind/unwind.h"
 #include "harness.h"
+#include "profile/stack_walk.h"
 
 #include <unistd.h>
 
@@ -47,32 +47,31 @@ static void unwind_from_many_places(struct machine *machine, const struct preamb
 	const struct thread *thread = threads_get(&machine->threads, 0, 0);
 	struct buffer registers = { 0 };
 	struct buffer stack = { 0 };
-	struct rules rules = { 0 };
+	struct places *places = places_of(machine, (struct symbol_options){ 0 });
 	uint8_t *counter;
 
-	REQUIRE(!unwind_describe(&rules, preamble));
+	REQUIRE(!unwind_describe(places, preamble));
 	buffer_add_u64(&registers, REGS_ABI_64);
 	add_words(&registers, data, REGISTERS_SIZE);
 	store(registers.data + 8 +
-	              8 * (size_t)rules.architecture
-	                              ->perf_register[rules.architecture->stack_pointer],
+	              8 * (size_t)places->rules.architecture
+	                              ->perf_register[places->rules.architecture->stack_pointer],
 	      8, STACK_AT);
-	counter =
-		registers.data + 8 +
-		8 * (size_t)rules.architecture->perf_register[rules.architecture->program_counter];
+	counter = registers.data + 8 +
+	          8 * (size_t)places->rules.architecture
+	                          ->perf_register[places->rules.architecture->program_counter];
 	buffer_add_u64(&stack, STACK_SIZE);
 	add_words(&stack, data + REGISTERS_SIZE, STACK_SIZE);
 	buffer_add_u64(&stack, STACK_SIZE);
 	for (int i = 0; i < STARTS; i++) {
 		store(counter, 8, load64(counter) + 12);
-		unwind(&rules, machine, thread, preamble->events, buffer_bytes(&registers),
+		unwind(places, thread, preamble->events, buffer_bytes(&registers),
 		       buffer_bytes(&stack), &unwound);
 		for (size_t frame = 0; frame < unwound.count; frame++)
-			REQUIRE(*place_symbol(machine,
-			                      machine_place(machine, &thread->process->maps,
-			                                    unwound.addresses[frame])));
+			REQUIRE(*place_function(places, places_find(places, &thread->process->maps,
+			                                            unwound.addresses[frame]))
+			                 ->name);
 	}
-	rules_free(&rules);
 	buffer_free(&registers);
 	buffer_free(&stack);
 }
@@ -94,7 +93,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	preamble = preamble_new();
 	preamble_add_event(preamble, BYTES_OF(attr), bytes_at(NULL, 0));
 	preamble_seal(preamble);
-	machine = machine_new((struct symbol_options){ 0 });
+	machine = machine_new();
 	machine_describe(machine, preamble);
 	map_binary(machine, file.path);
 	unwind_from_many_places(machine, preamble, data);

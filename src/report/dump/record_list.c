@@ -287,7 +287,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 
 	choose_fields(list, stage->in);
 	printer_forget(&list->printer);
-	return query_describe(&list->report.state, stage->in)
+	return query_describe(&list->report.state, stage->in, stage->machine)
 	               ? -1
 	               : preamble_send(stage->in, before, stage);
 }
@@ -303,9 +303,10 @@ static void release(struct stage *stage)
 	free(list->per_counter.all);
 }
 
-struct stage *record_list_new(enum notation notation, struct output *output)
+struct stage *record_list_new(enum notation notation, bool sorted, struct output *output)
 {
 	static const struct stage_ops ops = {
+		.needs = report_needs,
 		.describe = describe,
 		.samples = take_samples,
 		.record = take_record,
@@ -314,7 +315,8 @@ struct stage *record_list_new(enum notation notation, struct output *output)
 	};
 	struct record_list *list = report_new(&ops, sizeof(*list), output);
 
-	list->report.state.needs = RECORD_LIST_NEEDS;
+	list->report.state.needs =
+		NEEDS_COUNTERS | NEEDS_TRACEPOINTS | (sorted ? NEEDS_FULL_ORDER : 0);
 	list->printer = (struct printer){ .out = &output->pending, .notation = notation };
 	list->visitor = (struct layout_visitor){ print_item, print_list, print_element };
 	return &list->report.stage;

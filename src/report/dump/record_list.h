@@ -2,8 +2,6 @@
 #pragma once
 
 #include "report/dump/printer.h"
-#include "report/report.h"
+#include "report/dump/report.h"
 
-enum { RECORD_LIST_NEEDS = NEEDS_COUNTERS | NEEDS_TRACEPOINTS };
-
-struct stage *record_list_new(enum notation notation, struct output *output);
+struct stage *record_list_new(enum notation notation, bool sorted, struct output *output);

@@ -19,16 +19,16 @@ static unsigned traits_of(const struct columns *columns)
 	return traits;
 }
 
-unsigned columns_needs(const struct columns *columns, const struct preamble *preamble)
+static unsigned needs(const struct stage *stage, const struct preamble *preamble)
 {
-	unsigned needs =
-		traits_of(columns) & FIELD_PER_COUNTER && preamble_samples(preamble, SAMPLE_READ)
-			? NEEDS_COUNTERS
-			: 0;
+	const struct row_list *list = (const struct row_list *)stage;
+	unsigned all = list->report.state.needs;
 
-	for (size_t i = 0; i < columns->count; i++)
-		needs |= columns->all[i].field->needs;
-	return needs;
+	if (list->traits & FIELD_PER_COUNTER && preamble_samples(preamble, SAMPLE_READ))
+		all |= NEEDS_COUNTERS;
+	for (size_t i = 0; i < list->columns.count; i++)
+		all |= list->columns.all[i].field->needs;
+	return all & NEEDS_MACHINE ? all | NEEDS_FULL_ORDER : all;
 }
 
 static int describe(struct stage *stage, const struct preamble *before)
@@ -38,8 +38,8 @@ static int describe(struct stage *stage, const struct preamble *before)
 
 	(void)before;
 	printer_forget(&list->printer);
-	state->needs |= columns_needs(&list->columns, stage->in);
-	if (query_describe(state, stage->in))
+	state->needs = needs(stage, stage->in);
+	if (query_describe(state, stage->in, stage->machine))
 		return -1;
 	for (size_t i = 0; i < list->columns.count; i++)
 		if (column_bind(&list->columns.all[i], state))
@@ -106,8 +106,7 @@ static int print_rows(struct row_list *list)
 		return print_row(list);
 	for (size_t i = 0; i < state->counters.count; i++) {
 		state->reading = &state->counters.increases[i];
-		if ((list->traits & FIELD_READING ||
-		     (state->reading->event && state->reading->delta.value)) &&
+		if ((list->traits & FIELD_READING || query_weight(state).is_sample) &&
 		    print_row(list))
 			return -1;
 	}
@@ -144,10 +143,11 @@ static void release(struct stage *stage)
 	printer_free(&list->printer);
 }
 
-struct stage *row_list_new(const struct columns *columns, enum notation notation,
+struct stage *row_list_new(const struct columns *columns, enum notation notation, bool sorted,
                            struct symbol_options options, struct output *output)
 {
 	static const struct stage_ops ops = {
+		.needs = needs,
 		.describe = describe,
 		.samples = take_samples,
 		.record = take_record,
@@ -157,6 +157,7 @@ struct stage *row_list_new(const struct columns *columns, enum notation notation
 	struct row_list *list = report_new(&ops, sizeof(*list), output);
 
 	list->columns = *columns;
+	list->report.state.needs = sorted ? NEEDS_FULL_ORDER : 0;
 	list->traits = traits_of(columns);
 	list->report.state.symbol_options = options;
 	list->report.state.shows_readings = list->traits & FIELD_READING;

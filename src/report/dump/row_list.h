@@ -2,9 +2,8 @@
 #pragma once
 
 #include "report/dump/printer.h"
-#include "report/report.h"
+#include "report/dump/report.h"
 
-unsigned columns_needs(const struct columns *columns, const struct preamble *preamble);
-
-struct stage *row_list_new(const struct columns *columns, enum notation notation,
+/* With `sorted`, or with a field that needs the machine, the rows are in time order. */
+struct stage *row_list_new(const struct columns *columns, enum notation notation, bool sorted,
                            struct symbol_options options, struct output *output);

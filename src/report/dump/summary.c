@@ -43,6 +43,7 @@ static int take_samples(struct stage *stage, struct bytes samples)
 {
 	struct summary *summary = (struct summary *)stage;
 	struct query_state *state = &summary->report.state;
+	struct weight weight;
 
 	summary->types[RECORD_SAMPLE].bytes += samples.size;
 	FOR_EACH_RECORD(sample, samples) {
@@ -53,20 +54,11 @@ static int take_samples(struct stage *stage, struct bytes samples)
 		if (plan_has(&state->event->plan, PART_TID))
 			busiest_count(summary->busiest,
 			              sample_word(&state->event->plan, sample, PART_TID, 0));
-		if (!state->reading) {
-			summary->events[state->event->index].samples++;
-			summary->events[state->event->index].sampled.value +=
-				event_period(state->event, sample);
-		}
-		for (size_t i = 0; i < state->counters.count; i++) {
-			const struct increase *increase = &state->counters.increases[i];
-			struct event_tally *tally =
-				increase->event ? &summary->events[increase->event->index] : NULL;
+		FOR_EACH_WEIGHT(weight, &state->counters, state->event, sample) {
+			struct event_tally *tally = &summary->events[weight.event->index];
 
-			if (tally) {
-				tally->samples += increase->delta.value != 0;
-				tally->sampled = count_plus(tally->sampled, increase->delta);
-			}
+			tally->samples += weight.is_sample;
+			tally->sampled = count_plus(tally->sampled, weight.count);
 		}
 	}
 	return 0;
@@ -99,7 +91,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 
 	while (summary->event_count < stage->in->event_count)
 		APPEND(summary->events, summary->event_count);
-	if (query_describe(&summary->report.state, stage->in) ||
+	if (query_describe(&summary->report.state, stage->in, stage->machine) ||
 	    stage_describe(summary->names, stage->in))
 		return -1;
 	return preamble_send(stage->in, before, stage);
@@ -259,7 +251,7 @@ static int finish(struct stage *stage)
 {
 	struct summary *summary = (struct summary *)stage;
 	struct buffer *text = &summary->report.output->pending;
-	uint64_t lost = MAX(summary->losses.records, summary->losses.samples);
+	uint64_t lost = losses_total(&summary->losses);
 
 	if (stages_finish(summary->names))
 		return -1;
@@ -292,6 +284,7 @@ static void release(struct stage *stage)
 struct stage *summary_new(struct output *output)
 {
 	static const struct stage_ops ops = {
+		.needs = report_needs,
 		.describe = describe,
 		.samples = take_samples,
 		.record = take_record,

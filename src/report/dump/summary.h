@@ -1,6 +1,6 @@
 /* Says what a recording is, on one screen. */
 #pragma once
 
-#include "report/report.h"
+#include "report/dump/report.h"
 
 struct stage *summary_new(struct output *output);

@@ -17,9 +17,9 @@ struct sample_selector {
 };
 
 /* A deferred chain is kept if its sample was, which must therefore come first. */
-unsigned selection_needs(const struct request *request, const struct preamble *preamble)
+static unsigned needs(const struct stage *stage, const struct preamble *preamble)
 {
-	return expression_needs(request->condition) |
+	return expression_needs(((const struct sample_selector *)stage)->request->condition) |
 	       (preamble_samples(preamble, SAMPLE_READ) ? NEEDS_COUNTERS : 0) |
 	       (defers_callchains(preamble) ? NEEDS_ORDER : 0);
 }
@@ -60,9 +60,9 @@ static int describe(struct stage *stage, const struct preamble *before)
 
 	if (stage->in->facts.hardware_trace)
 		return fail_for_hardware_trace();
-	selector->state.needs |= selection_needs(request, stage->in);
+	selector->state.needs |= needs(stage, stage->in);
 	selector->tracks_cookies = defers_callchains(stage->in);
-	if (query_describe(&selector->state, stage->in) ||
+	if (query_describe(&selector->state, stage->in, stage->machine) ||
 	    (request->event_set && choose_events(request, stage->in)) ||
 	    expression_bind(request->condition, &selector->state))
 		return -1;
@@ -103,11 +103,6 @@ static bool survives_thinning(struct sample_selector *selector)
 	               hash_word(hash_word(number / every + (event << 48) + every)) % every;
 }
 
-static bool is_counted(const struct increase *increase)
-{
-	return increase->event && increase->delta.value;
-}
-
 /*
  * perf weighs each counter by its increase since the last sample that it sees. So the
  * values become running sums of the increases that are kept. Gives 1 if the record is.
@@ -125,10 +120,10 @@ static int keep_readings(struct sample_selector *selector, uint64_t factor)
 		struct increase *increase = &state->counters.increases[i];
 
 		state->reading = increase;
-		any_counted |= is_counted(increase);
-		if (is_counted(increase) && !holds(selector))
+		any_counted |= weight_of_reading(increase).is_sample;
+		if (weight_of_reading(increase).is_sample && !holds(selector))
 			increase->delta.value = 0;
-		kept |= is_counted(increase);
+		kept |= weight_of_reading(increase).is_sample;
 	}
 	state->reading = own;
 	if (!(any_counted ? kept : holds(selector)) || (factor > 1 && !survives_thinning(selector)))
@@ -267,6 +262,7 @@ struct stage *sample_selector_new(const struct request *request, uint64_t every,
                                   struct symbol_options options, struct stage *next)
 {
 	static const struct stage_ops ops = {
+		.needs = needs,
 		.describe = describe,
 		.samples = take_samples,
 		.record = take_record,

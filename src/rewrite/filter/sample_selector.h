@@ -4,8 +4,6 @@
 #include "query/request.h"
 #include "stream/stage.h"
 
-unsigned selection_needs(const struct request *request, const struct preamble *preamble);
-
 /* Keeps one in `every` of the samples that the request selects. */
 struct stage *sample_selector_new(const struct request *request, uint64_t every,
                                   struct symbol_options options, struct stage *next);

@@ -74,6 +74,12 @@ static void strip_attr(struct attr *attr, struct stripping stripping)
 		attr->flags |= ATTR_EXCLUDE_KERNEL;
 }
 
+static unsigned needs(const struct stage *stage, const struct preamble *preamble)
+{
+	(void)preamble;
+	return ((const struct stripper *)stage)->stripping.max_stack ? NEEDS_FRAMES : 0;
+}
+
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct stripping stripping = ((struct stripper *)stage)->stripping;
@@ -189,7 +195,8 @@ static void release(struct stage *stage)
 
 struct stage *stripper_new(struct stripping stripping, struct stage *next)
 {
-	static const struct stage_ops ops = { .describe = describe,
+	static const struct stage_ops ops = { .needs = needs,
+		                              .describe = describe,
 		                              .samples = take_samples,
 		                              .record = take_record,
 		                              .release = release };

@@ -2,67 +2,76 @@
 
 #include "base/memory.h"
 #include "machine/live_clock.h"
+#include "symbols/search.h"
 
 struct build_id_adder {
 	struct stage stage;
-	struct binaries binaries;
-	struct table paths; /* the binary that each was first mapped as */
+	struct mapped_files files;
+	struct search search;
+	struct table paths; /* that have been mapped */
 };
 
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct build_id_adder *adder = (struct build_id_adder *)stage;
 
-	adder->binaries.preamble = stage->in;
+	adder->files.preamble = stage->in;
 	if (!before)
 		FOR_EACH_RECORD(record, stage->in->facts.build_ids)
-			binaries_note_build_id(&adder->binaries, record);
+			mapped_files_take_build_id(&adder->files, record);
 	return stage_describe(stage->next, stage->in);
 }
 
-static struct build_id find_build_id(struct binaries *binaries, struct binary *binary)
+static struct build_id find_build_id(struct search *search, const struct mapped_file *mapped)
 {
-	const struct elf_file *file;
+	struct build_id id = mapped->build_id;
+	struct elf_file file = { 0 };
 
-	if (binary->build_id.size)
-		return binary->build_id;
-	if (binary->kind == BINARY_FILE) {
-		file = binary_file(binaries, binary);
-		return file ? file->build_id : binary->build_id;
+	if (id.size)
+		return id;
+	if (mapped->kind == MAPPED_FILE) {
+		if (search_file(search, mapped, &file))
+			id = file.build_id;
+		elf_file_close(&file);
+		return id;
 	}
-	if (kernel_is_running(binaries) && recorded_on_this_host(binaries->preamble))
-		return running_build_id(binary);
-	if (binary->kind == BINARY_KERNEL)
+	if (kernel_is_running(search->recorded) &&
+	    recorded_on_this_host(search->recorded->preamble))
+		return running_build_id(mapped);
+	if (mapped->kind == MAPPED_KERNEL)
 		note("no build id for the kernel: the recording is not evidently of the running "
 		     "one");
-	return binary->build_id;
+	return id;
+}
+
+/* A build id goes by path, so it would also claim an earlier file that had the same. */
+static bool claim_path(struct build_id_adder *adder, const char *path)
+{
+	struct bytes key = bytes_of_string(path);
+
+	if (table_find(&adder->files.build_ids, key) || table_find(&adder->paths, key))
+		return false;
+	table_obtain(&adder->paths, key, 0);
+	return true;
 }
 
 static int add_for(struct build_id_adder *adder, const uint8_t *record)
 {
-	struct binaries *binaries = &adder->binaries;
 	struct mapping mapping = mapping_parse(record);
-	struct binary *binary;
-	struct binary **first;
-	struct build_id id;
+	struct mapped_file *mapped;
 
 	if (!mapping.executable || mapping.anonymous || record_cpumode(record) > CPUMODE_USER)
 		return 0;
-	binary = binaries_for_mapping(binaries, &mapping, record_time(adder->stage.in, record));
-	if ((binary->kind != BINARY_FILE && !mapping.in_kernel) ||
-	    table_find(&binaries->build_ids, bytes_of_string(binary->path)))
-		return 0;
-	/* A build id goes by path, so it would also claim an earlier file that had the same. */
-	first = table_obtain(&adder->paths, bytes_of_string(binary->path), sizeof(void *));
-	if (*first)
-		return 0;
-	*first = binary;
-	id = find_build_id(binaries, binary);
-	elf_file_close(&binary->file);
-	if (id.size)
-		build_id_build(&adder->stage.made,
-		               mapping.in_kernel ? CPUMODE_KERNEL : CPUMODE_USER, &id,
-		               binary->path);
+	mapped = mapped_files_obtain(&adder->files, &mapping, record_time(adder->stage.in, record));
+	if ((mapped->kind == MAPPED_FILE || mapping.in_kernel) && claim_path(adder, mapped->path)) {
+		struct build_id id = find_build_id(&adder->search, mapped);
+
+		if (id.size)
+			build_id_build(&adder->stage.made,
+			               mapping.in_kernel ? CPUMODE_KERNEL : CPUMODE_USER, &id,
+			               mapped->path);
+	}
+	mapped_file_drop(mapped);
 	return stage_send_made(&adder->stage);
 }
 
@@ -71,7 +80,7 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	struct build_id_adder *adder = (struct build_id_adder *)stage;
 
 	if (record_type(record) == RECORD_BUILD_ID)
-		binaries_note_build_id(&adder->binaries, record);
+		mapped_files_take_build_id(&adder->files, record);
 	if (is_mapping(record) && add_for(adder, record))
 		return -1;
 	return stage_record(stage->next, record);
@@ -81,7 +90,7 @@ static void release(struct stage *stage)
 {
 	struct build_id_adder *adder = (struct build_id_adder *)stage;
 
-	binaries_free(&adder->binaries);
+	mapped_files_free(&adder->files);
 	table_clear(&adder->paths, NULL);
 }
 
@@ -92,6 +101,7 @@ struct stage *build_id_adder_new(struct symbol_options options, struct stage *ne
 		                              .release = release };
 	struct build_id_adder *adder = stage_new(&ops, sizeof(*adder), next);
 
-	binaries_init(&adder->binaries, options);
+	mapped_files_init(&adder->files);
+	adder->search = (struct search){ .options = options, .recorded = &adder->files };
 	return &adder->stage;
 }

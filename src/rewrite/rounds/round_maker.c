@@ -2,8 +2,8 @@
 
 #include "base/memory.h"
 #include "format/stat.h"
+#include "machine/planner.h"
 #include "query/field.h"
-#include "rewrite/prepare.h"
 #include "rewrite/rounds/intervals.h"
 
 #include <inttypes.h>
@@ -127,12 +127,19 @@ static int publish_with_names(struct stage *stage)
 	return stage_publish(stage, out);
 }
 
+static unsigned needs(const struct stage *stage, const struct preamble *preamble)
+{
+	(void)stage;
+	(void)preamble;
+	return NEEDS_COUNTERS;
+}
+
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct maker *maker = (struct maker *)stage;
 	const struct preamble *in = stage->in;
 
-	if (query_describe(&maker->state, in))
+	if (query_describe(&maker->state, in, NULL))
 		return -1;
 	if (before && before->event_count != in->event_count)
 		return fail_for_late_event();
@@ -315,6 +322,7 @@ static void release(struct stage *stage)
 struct stage *round_maker_new(struct round_options options, struct stage *next)
 {
 	static const struct stage_ops ops = {
+		.needs = needs,
 		.describe = describe,
 		.samples = take_samples,
 		.record = take_record,

@@ -1,7 +1,7 @@
 /* One frame's registers and the sample's copy of the stack, and DWARF expressions over them. */
 #pragma once
 
-#include "machine/unwind/architecture.h"
+#include "symbols/unwind/architecture.h"
 
 #include <elfutils/libdw.h>
 
@@ -30,11 +30,11 @@ static inline bool read_register(const struct frame_state *state, uint64_t numbe
 	return true;
 }
 
-struct expression {
+struct dwarf_expression {
 	Dwarf_Op *operations;
 	size_t count;
 };
 
 /* `*is_value` says whether the result is the value itself, and not where it is stored. */
-bool expression_evaluate(struct expression expression, const struct frame_state *state,
-                         uint64_t cfa, uint64_t *result, bool *is_value);
+bool dwarf_expression_evaluate(struct dwarf_expression expression, const struct frame_state *state,
+                               uint64_t cfa, uint64_t *result, bool *is_value);

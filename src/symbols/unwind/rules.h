@@ -1,14 +1,14 @@
 /* How to get from a frame to its caller, worked out once per address with libdw. */
 #pragma once
 
-#include "machine/machine.h"
-#include "machine/unwind/dwarf_expression.h"
+#include "symbols/binary.h"
+#include "symbols/unwind/dwarf_expression.h"
 
 /* The caller's value is at `offset` from the CFA, unless there is an expression. */
 struct saved_register {
 	uint8_t number;
 	int32_t offset;
-	struct expression expression;
+	struct dwarf_expression expression;
 };
 
 struct unwind_rule {
@@ -20,7 +20,7 @@ struct unwind_rule {
 
 	uint8_t cfa_register;
 	int64_t cfa_offset;
-	struct expression cfa_expression;
+	struct dwarf_expression cfa_expression;
 
 	/* Serves instead if the thread was stopped at this very address. */
 	const struct unwind_rule *if_stopped_here;
@@ -28,13 +28,19 @@ struct unwind_rule {
 	struct saved_register *saved;
 };
 
-/* Zeroed but for the architecture, it is ready. */
+/* The rules that need no binary. Zeroed but for the architecture, it is ready. */
 struct rules {
 	const struct architecture *architecture;
-	struct table by_place;
-	struct table tables; /* libdw's, by binary */
+	struct unwind_rule by_frame_pointer;
+	struct table without_frame; /* by the bytes pushed */
 };
 
-const struct unwind_rule *rules_find(struct rules *rules, struct machine *machine,
-                                     const struct place *place) __attribute__((returns_nonnull));
+/* For code in no file. */
+const struct unwind_rule *rules_guess(struct rules *rules) __attribute__((returns_nonnull));
+
+/* For the code at `offset` in the file. The rule lives as long as `binary`, which may be NULL. */
+const struct unwind_rule *rules_find(struct rules *rules, struct binary *binary, uint64_t offset)
+	__attribute__((returns_nonnull));
+
 void rules_free(struct rules *rules);
+void unwind_tables_free(struct unwind_tables *tables);

@@ -1,4 +1,4 @@
-#include "machine/elf_file.h"
+#include "symbols/elf_file.h"
 
 #include "base/file.h"
 #include "base/memory.h"

@@ -16,4 +16,5 @@ void *report_new(const struct stage_ops *ops, size_t size, struct output *output
 	__attribute__((returns_nonnull));
 
 /* For a stage_ops. */
+unsigned report_needs(const struct stage *stage, const struct preamble *preamble);
 int report_flush(struct stage *stage);

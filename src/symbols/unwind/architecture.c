@@ -1,4 +1,4 @@
-#include "machine/unwind/architecture.h"
+#include "symbols/unwind/architecture.h"
 
 #include "base/memory.h"
 

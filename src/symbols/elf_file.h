@@ -2,7 +2,7 @@
 #pragma once
 
 #include "format/bodies.h"
-#include "machine/symbols.h"
+#include "symbols/symbol_table.h"
 
 #include <gelf.h>
 #include <sys/stat.h>

@@ -1,7 +1,10 @@
-/* Finds the user frames in a sample's copy of the stack. */
+/*
+ * Finds the user frames in a sample's copy of the stack. libdwfl could do so, but it works out
+ * each rule anew for each frame, and may ask a debuginfod server for files.
+ */
 #pragma once
 
-#include "machine/unwind/rules.h"
+#include "symbols/places.h"
 
 enum { UNWIND_FRAMES_MAX = 4096 };
 
@@ -11,7 +14,7 @@ static inline bool event_copies_stack(const struct event *event)
 }
 
 /* Refuses an architecture that it does not know, if any event copies stacks. */
-int unwind_describe(struct rules *rules, const struct preamble *preamble);
+int unwind_describe(struct places *places, const struct preamble *preamble);
 
 struct unwound {
 	/* Innermost first. A caller's is one less than its return address, as perf has it. */
@@ -21,6 +24,5 @@ struct unwound {
 };
 
 /* `registers` and `stack` are those parts of the sample. */
-void unwind(struct rules *rules, struct machine *machine, const struct thread *thread,
-            const struct event *event, struct bytes registers, struct bytes stack,
-            struct unwound *result);
+void unwind(struct places *places, const struct thread *thread, const struct event *event,
+            struct bytes registers, struct bytes stack, struct unwound *result);

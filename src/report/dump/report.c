@@ -1,4 +1,4 @@
-#include "report/report.h"
+#include "report/dump/report.h"
 
 void *report_new(const struct stage_ops *ops, size_t size, struct output *output)
 {
@@ -6,6 +6,12 @@ void *report_new(const struct stage_ops *ops, size_t size, struct output *output
 
 	report->output = output;
 	return report;
+}
+
+unsigned report_needs(const struct stage *stage, const struct preamble *preamble)
+{
+	(void)preamble;
+	return ((const struct report *)stage)->state.needs;
 }
 
 int report_flush(struct stage *stage)

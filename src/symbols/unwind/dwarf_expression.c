@@ -1,5 +1,5 @@
 /* The operations that call-frame information uses. There are no jumps, so evaluation ends. */
-#include "machine/unwind/dwarf_expression.h"
+#include "symbols/unwind/dwarf_expression.h"
 
 #include <dwarf.h>
 
@@ -88,8 +88,8 @@ static void apply_to_top(struct evaluation *evaluation, const Dwarf_Op *operatio
 	push(evaluation, top);
 }
 
-bool expression_evaluate(struct expression expression, const struct frame_state *state,
-                         uint64_t cfa, uint64_t *result, bool *is_value)
+bool dwarf_expression_evaluate(struct dwarf_expression expression, const struct frame_state *state,
+                               uint64_t cfa, uint64_t *result, bool *is_value)
 {
 	struct evaluation evaluation = { .depth = 0 };
 

@@ -1,4 +1,4 @@
-#include "machine/symbols.h"
+#include "symbols/symbol_table.h"
 
 #include "base/memory.h"
 

@@ -1,7 +1,9 @@
-#include "machine/unwind/unwind.h"
+#include "profile/stack_walk.h"
 
-int unwind_describe(struct rules *rules, const struct preamble *preamble)
+int unwind_describe(struct places *places, const struct preamble *preamble)
 {
+	struct rules *rules = &places->rules;
+
 	FOR_EACH_EVENT(event, preamble)
 		if (!rules->architecture && event_copies_stack(event) &&
 		    !(rules->architecture = architecture_of(preamble, event)))
@@ -33,7 +35,7 @@ static bool find_cfa(const struct unwind_rule *rule, const struct frame_state *s
 	bool is_value;
 
 	if (rule->cfa_expression.count)
-		return expression_evaluate(rule->cfa_expression, state, 0, cfa, &is_value);
+		return dwarf_expression_evaluate(rule->cfa_expression, state, 0, cfa, &is_value);
 	if (!read_register(state, rule->cfa_register, cfa))
 		return false;
 	*cfa += (uint64_t)rule->cfa_offset;
@@ -47,7 +49,7 @@ static bool restore(const struct saved_register *saved, const struct frame_state
 	bool is_value = false;
 
 	if (saved->expression.count &&
-	    !expression_evaluate(saved->expression, state, cfa, &address, &is_value))
+	    !dwarf_expression_evaluate(saved->expression, state, cfa, &address, &is_value))
 		return false;
 	*value = address;
 	if (is_value || read_stack(state, address, value))
@@ -87,28 +89,27 @@ static bool step(const struct architecture *architecture, const struct unwind_ru
 	return caller && (cfa > below || (cfa == below && innermost));
 }
 
-static void walk(struct rules *rules, struct machine *machine, const struct maps *maps,
-                 struct frame_state *state, struct unwound *result)
+static void walk(struct places *places, const struct maps *maps, struct frame_state *state,
+                 struct unwound *result)
 {
-	const struct architecture *architecture = rules->architecture;
+	const struct architecture *architecture = places->rules.architecture;
 	bool stopped_here = true;
 	bool guessed = false;
 
 	while (result->count < UNWIND_FRAMES_MAX) {
 		uint64_t address = state->registers[architecture->program_counter] - !stopped_here;
-		struct place *place = machine_place(machine, maps, address);
+		struct place *place = places_find(places, maps, address);
 		const struct unwind_rule *rule;
 
 		if (result->count &&
-		    (!place->binary || (guessed && place->binary->kind == BINARY_NONE)))
+		    (!place->file || (guessed && place->file->kind == MAPPED_DATA)))
 			return;
-		if (!place->rule)
-			place->rule = rules_find(rules, machine, place);
-		rule = stopped_here && place->rule->if_stopped_here ? place->rule->if_stopped_here
-		                                                    : place->rule;
+		rule = place_rule(places, place);
+		if (stopped_here && rule->if_stopped_here)
+			rule = rule->if_stopped_here;
 		result->addresses[result->count++] = address;
-		if (rule->unavailable && place->binary)
-			result->blocked_by = place->binary->path;
+		if (rule->unavailable && place->file)
+			result->blocked_by = place->file->path;
 		if (rule->unavailable || !step(architecture, rule, state, stopped_here))
 			return;
 		stopped_here = rule->signal_frame;
@@ -116,11 +117,10 @@ static void walk(struct rules *rules, struct machine *machine, const struct maps
 	}
 }
 
-void unwind(struct rules *rules, struct machine *machine, const struct thread *thread,
-            const struct event *event, struct bytes registers, struct bytes stack,
-            struct unwound *result)
+void unwind(struct places *places, const struct thread *thread, const struct event *event,
+            struct bytes registers, struct bytes stack, struct unwound *result)
 {
-	const struct architecture *architecture = rules->architecture;
+	const struct architecture *architecture = places->rules.architecture;
 	uint64_t abi = registers.size ? load64(registers.data) : REGS_ABI_NONE;
 	struct frame_state state;
 	uint64_t address;
@@ -141,5 +141,5 @@ void unwind(struct rules *rules, struct machine *machine, const struct thread *t
 		result->blocked_by = "registers without the stack pointer and program counter";
 		return;
 	}
-	walk(rules, machine, &thread->process->maps, &state, result);
+	walk(places, &thread->process->maps, &state, result);
 }

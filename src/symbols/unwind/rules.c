@@ -1,10 +1,11 @@
-#include "machine/unwind/rules.h"
+#include "symbols/unwind/rules.h"
 
 #include "base/memory.h"
 
 #include <dwarf.h>
 
-struct frame_tables {
+struct unwind_tables {
+	struct table rules; /* by offset */
 	Dwarf_CFI *eh_frame;
 	bool debug_opened;
 	Dwarf *debug;
@@ -16,9 +17,10 @@ static void save_at(struct unwind_rule *rule, uint8_t number, int32_t offset)
 		(struct saved_register){ .number = number, .offset = offset };
 }
 
-static struct expression copy_expression(const Dwarf_Op *operations, size_t count)
+static struct dwarf_expression copy_expression(const Dwarf_Op *operations, size_t count)
 {
-	return (struct expression){ copy_bytes(operations, count * sizeof(*operations)), count };
+	return (struct dwarf_expression){ copy_bytes(operations, count * sizeof(*operations)),
+		                          count };
 }
 
 static void add_register(struct unwind_rule *rule, const struct architecture *architecture,
@@ -85,13 +87,13 @@ static bool has_debug_frame(const struct elf_file *file)
 }
 
 /* Opening DWARF unpacks all of it, so that waits until .eh_frame has no answer. */
-static Dwarf_CFI *debug_frame(struct frame_tables *tables, struct binaries *binaries,
-                              struct binary *binary)
+static Dwarf_CFI *debug_frame(struct binary *binary)
 {
+	struct unwind_tables *tables = binary->unwind_tables;
+
 	if (!tables->debug_opened) {
-		const struct elf_file *file = has_debug_frame(&binary->file)
-		                                      ? &binary->file
-		                                      : binary_debug_file(binaries, binary);
+		const struct elf_file *file =
+			has_debug_frame(&binary->file) ? &binary->file : binary_debug_file(binary);
 
 		tables->debug = has_debug_frame(file)
 		                        ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL)
@@ -115,7 +117,8 @@ static void by_frame_pointer(struct unwind_rule *rule, const struct architecture
 static const struct unwind_rule *without_frame(struct rules *rules, int pushed)
 {
 	const struct architecture *architecture = rules->architecture;
-	struct unwind_rule *rule = table_obtain(&rules->by_place, BYTES_OF(pushed), sizeof(*rule));
+	struct unwind_rule *rule =
+		table_obtain(&rules->without_frame, BYTES_OF(pushed), sizeof(*rule));
 
 	if (rule->guessed)
 		return rule;
@@ -161,51 +164,50 @@ static const struct unwind_rule *for_bare_code(struct rules *rules, const struct
 	return NULL;
 }
 
-static void derive(struct rules *rules, struct binaries *binaries, const struct place *place,
+static void derive(struct rules *rules, struct binary *binary, uint64_t offset,
                    struct unwind_rule *rule)
 {
 	const struct architecture *architecture = rules->architecture;
-	const struct elf_file *file = &place->binary->file;
-	uintptr_t key = (uintptr_t)place->binary;
-	struct frame_tables *tables = table_obtain(&rules->tables, BYTES_OF(key), sizeof(*tables));
-	struct bytes code = bytes_from(elf_file_contents(file), place->offset);
+	const struct elf_file *file = &binary->file;
+	const struct unwind_tables *tables = binary->unwind_tables;
+	struct bytes code = bytes_from(elf_file_contents(file), offset);
 	uint64_t address = 0;
-	bool linked = elf_file_address(file, place->offset, &address);
+	bool linked = elf_file_address(file, offset, &address);
 
-	if (!tables->eh_frame)
-		tables->eh_frame = dwarf_getcfi_elf(file->elf);
 	/* A caller's frame is looked up one byte before its return address. */
 	if (bytes_start_with(code, architecture->signal_return) ||
 	    bytes_start_with(bytes_from(code, 1), architecture->signal_return)) {
 		by_signal_context(rule, architecture);
-	} else if (!linked ||
-	           (!from_table(rule, architecture, tables->eh_frame, address) &&
-	            !from_table(rule, architecture, debug_frame(tables, binaries, place->binary),
-	                        address))) {
+	} else if (!linked || (!from_table(rule, architecture, tables->eh_frame, address) &&
+	                       !from_table(rule, architecture, debug_frame(binary), address))) {
 		by_frame_pointer(rule, architecture);
 		rule->if_stopped_here = for_bare_code(rules, file, code, address);
 	}
 }
 
-const struct unwind_rule *rules_find(struct rules *rules, struct machine *machine,
-                                     const struct place *place)
+const struct unwind_rule *rules_guess(struct rules *rules)
+{
+	if (!rules->by_frame_pointer.guessed)
+		by_frame_pointer(&rules->by_frame_pointer, rules->architecture);
+	return &rules->by_frame_pointer;
+}
+
+const struct unwind_rule *rules_find(struct rules *rules, struct binary *binary, uint64_t offset)
 {
 	static const struct unwind_rule unavailable = { .unavailable = true };
-	struct binary *binary = place->binary;
-	bool has_file = binary && (binary->kind == BINARY_FILE || binary->kind == BINARY_VDSO);
-	const uint64_t key[] = { has_file ? (uintptr_t)binary : 0, has_file ? place->offset : 0 };
-	struct unwind_rule *rule = table_find(&rules->by_place, BYTES_OF(key));
+	struct unwind_rule *rule;
 
-	if (rule)
-		return rule;
-	if (has_file && (!binary_file(&machine->binaries, binary) ||
-	                 binary->file.header.e_machine != rules->architecture->elf_machine))
+	if (!binary || binary->file.header.e_machine != rules->architecture->elf_machine)
 		return &unavailable;
-	rule = table_obtain(&rules->by_place, BYTES_OF(key), sizeof(*rule));
-	if (has_file)
-		derive(rules, &machine->binaries, place, rule);
-	else
-		by_frame_pointer(rule, rules->architecture);
+	if (!binary->unwind_tables) {
+		binary->unwind_tables = alloc_zeroed(1, sizeof(*binary->unwind_tables));
+		binary->unwind_tables->eh_frame = dwarf_getcfi_elf(binary->file.elf);
+	}
+	rule = table_find(&binary->unwind_tables->rules, BYTES_OF(offset));
+	if (!rule) {
+		rule = table_obtain(&binary->unwind_tables->rules, BYTES_OF(offset), sizeof(*rule));
+		derive(rules, binary, offset, rule);
+	}
 	return rule;
 }
 
@@ -219,16 +221,18 @@ static void release_rule(void *value)
 	free(rule->cfa_expression.operations);
 }
 
-static void release_tables(void *value)
+void unwind_tables_free(struct unwind_tables *tables)
 {
-	struct frame_tables *tables = value;
-
+	if (!tables)
+		return;
+	table_clear(&tables->rules, release_rule);
 	dwarf_cfi_end(tables->eh_frame);
 	dwarf_end(tables->debug);
+	free(tables);
 }
 
 void rules_free(struct rules *rules)
 {
-	table_clear(&rules->by_place, release_rule);
-	table_clear(&rules->tables, release_tables);
+	release_rule(&rules->by_frame_pointer);
+	table_clear(&rules->without_frame, release_rule);
 }

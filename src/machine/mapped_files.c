@@ -1,0 +1,144 @@
+#include "machine/mapped_files.h"
+
+#include "base/memory.h"
+
+#include <fnmatch.h>
+
+static const struct mapping no_identity;
+
+/* /lib/modules/6.1/snd-pcm.ko.xz is [snd_pcm]. */
+static char *short_name_of(enum mapped_kind kind, const char *path)
+{
+	const char *base = base_name(path);
+	const char *suffix = kind == MAPPED_MODULE ? strstr(base, ".ko") : NULL;
+	char *name;
+
+	if (!suffix)
+		return copy_string(base);
+	name = format_string("[%.*s]", (int)(suffix - base), base);
+	for (char *dash = name; (dash = strchr(dash, '-'));)
+		*dash = '_';
+	return name;
+}
+
+static struct mapped_file *obtain(struct mapped_files *files, enum mapped_kind kind,
+                                  const char *path, const struct mapping *identity)
+{
+	const uint64_t numbers[] = { kind, identity->inode, identity->generation,
+		                     hash_bytes(build_id_bytes(&identity->build_id)) };
+	struct buffer key = { 0 };
+	struct mapped_file *file;
+
+	buffer_add(&key, BYTES_OF(numbers));
+	buffer_add_string(&key, path);
+	file = table_obtain(&files->all, buffer_bytes(&key), sizeof(*file));
+	buffer_free(&key);
+	if (!file->references)
+		*file = (struct mapped_file){
+			.kind = kind,
+			.path = copy_string(path),
+			.short_name = short_name_of(kind, path),
+			.serial = ++files->serials,
+			.build_id = identity->build_id,
+			.identified = identity->identified,
+			.inode = identity->inode,
+			.generation = identity->generation,
+			.owner = files,
+		};
+	return mapped_file_hold(file);
+}
+
+void mapped_file_drop(struct mapped_file *file)
+{
+	if (!file || --file->references)
+		return;
+	if (file->binary)
+		file->release_binary(file->binary);
+	free(file->path);
+	free(file->short_name);
+	table_remove(&file->owner->all, file);
+}
+
+void mapped_files_init(struct mapped_files *files)
+{
+	*files = (struct mapped_files){ 0 };
+	files->kernel = obtain(files, MAPPED_KERNEL, KERNEL_NAME, &no_identity);
+}
+
+void mapped_files_free(struct mapped_files *files)
+{
+	mapped_file_drop(files->kernel);
+	table_clear(&files->build_ids, NULL);
+	free(files->reference_name);
+}
+
+static enum mapped_kind kind_of(const struct mapping *mapping)
+{
+	if (mapping->in_kernel)
+		return MAPPED_MODULE;
+	if (!fnmatch(GENERATED_CODE_PREFIX "*.map", mapping->path, FNM_PATHNAME))
+		return MAPPED_GENERATED;
+	if (!strcmp(mapping->path, "[vdso]"))
+		return MAPPED_VDSO;
+	return mapping->anonymous || mapping->path[0] == '[' ? MAPPED_DATA : MAPPED_FILE;
+}
+
+struct mapped_file *mapped_files_obtain(struct mapped_files *files, const struct mapping *mapping,
+                                        uint64_t time)
+{
+	struct mapped_file *file;
+
+	if (mapping_is_kernel_image(mapping)) {
+		replace_string(&files->reference_name,
+		               copy_string(mapping->path + strlen(KERNEL_NAME)));
+		files->reference_address = mapping->offset;
+		if (mapping->build_id.size)
+			files->kernel->build_id = mapping->build_id;
+		return mapped_file_hold(files->kernel);
+	}
+	if (mapping->anonymous && mapping->executable) {
+		char *path = generated_code_path(mapping->pid);
+
+		file = obtain(files, MAPPED_GENERATED, path, &no_identity);
+		free(path);
+		return file;
+	}
+	file = obtain(files, kind_of(mapping), mapping->path,
+	              mapping->anonymous ? &no_identity : mapping);
+	if (!file->mapped_at && is_real_time(time))
+		file->mapped_at = time;
+	return file;
+}
+
+struct mapped_file *mapped_files_obtain_kernel_symbol(struct mapped_files *files, const char *name)
+{
+	return obtain(files, MAPPED_KERNEL_SYMBOL, name, &no_identity);
+}
+
+void mapped_files_take_build_id(struct mapped_files *files, const uint8_t *record)
+{
+	const char *path = build_id_path(record);
+	bool is_module = strstr(path, ".ko") || (path[0] == '[' && !starts_with(path, "[kernel."));
+	struct mapped_file *kernel = files->kernel;
+
+	if (load32(record + RECORD_HEADER_SIZE) != NO_PID &&
+	    record_cpumode(record) >= CPUMODE_GUEST_KERNEL)
+		return;
+	if (record_cpumode(record) == CPUMODE_KERNEL && !is_module && !kernel->build_id.size) {
+		kernel->build_id = build_id_parse(record);
+		kernel->serial = ++files->serials;
+		replace_string(&kernel->path, copy_string(path));
+		if (strstr(path, "vmlinux"))
+			replace_string(&kernel->short_name, copy_string("[kernel.vmlinux]"));
+	}
+	*(struct build_id *)table_obtain(&files->build_ids, bytes_of_string(path),
+	                                 sizeof(struct build_id)) = build_id_parse(record);
+}
+
+struct build_id mapped_file_build_id(const struct mapped_file *file)
+{
+	const struct build_id *listed =
+		table_find(&file->owner->build_ids, bytes_of_string(file->path));
+
+	return listed && !file->build_id.size ? *listed : file->build_id;
+}

@@ -1,0 +1,81 @@
+/*
+ * What maps point to, as far as the recording tells: a path, and what identifies the file there.
+ * Nothing here opens a file. Each is kept only while some map points to it.
+ */
+#pragma once
+
+#include "base/table.h"
+#include "format/bodies.h"
+#include "stream/preamble.h"
+
+enum mapped_kind {
+	MAPPED_FILE,
+	MAPPED_VDSO,
+	MAPPED_GENERATED, /* anonymous code, listed in /tmp/perf-PID.map */
+	MAPPED_KERNEL,
+	MAPPED_MODULE,
+	MAPPED_KERNEL_SYMBOL, /* one BPF program or trampoline; the path is its name */
+	MAPPED_DATA,          /* anonymous, and not code */
+};
+
+static inline bool mapped_in_kernel(enum mapped_kind kind)
+{
+	return kind == MAPPED_KERNEL || kind == MAPPED_MODULE || kind == MAPPED_KERNEL_SYMBOL;
+}
+
+struct mapped_file {
+	enum mapped_kind kind;
+	char *path;
+	char *short_name; /* the base name, or [module] */
+	uint64_t serial;  /* no other has had it, so it can key a cache */
+
+	struct build_id build_id; /* from its map; see mapped_file_build_id() */
+	bool identified;          /* by an MMAP2, which holds an inode or a build id */
+	uint64_t inode;
+	uint64_t generation;
+	uint64_t mapped_at; /* 0 if it was mapped before the recording began */
+
+	struct mapped_files *owner;
+	size_t references;
+
+	/* Left to symbols/, which ties the file that it finds to this one. */
+	bool searched;
+	struct binary *binary;
+	void (*release_binary)(struct binary *binary);
+};
+
+struct mapped_files {
+	const struct preamble *preamble;
+	uint64_t first_sample_time;
+	struct table all;
+	struct table build_ids; /* from BUILD_ID records, by path */
+	uint64_t serials;
+
+	struct mapped_file *kernel;
+	char *reference_name; /* a kernel symbol, and where the recording had it */
+	uint64_t reference_address;
+};
+
+void mapped_files_init(struct mapped_files *files);
+/* Every reference must have been dropped. */
+void mapped_files_free(struct mapped_files *files);
+
+/* These two give a reference, for mapped_file_drop(). */
+struct mapped_file *mapped_files_obtain(struct mapped_files *files, const struct mapping *mapping,
+                                        uint64_t time);
+struct mapped_file *mapped_files_obtain_kernel_symbol(struct mapped_files *files, const char *name);
+
+static inline struct mapped_file *mapped_file_hold(struct mapped_file *file)
+{
+	if (file)
+		file->references++;
+	return file;
+}
+
+/* Takes NULL too. */
+void mapped_file_drop(struct mapped_file *file);
+
+void mapped_files_take_build_id(struct mapped_files *files, const uint8_t *record);
+
+/* From its map or from a BUILD_ID record. The size is 0 if the recording has neither. */
+struct build_id mapped_file_build_id(const struct mapped_file *file);

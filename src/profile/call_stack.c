@@ -1,0 +1,84 @@
+#include "profile/call_stack.h"
+
+#include "base/memory.h"
+
+enum { FRAMES_MAX = RECORD_SIZE_MAX / 8 + UNWIND_FRAMES_MAX + 2 };
+
+int call_stack_describe(struct call_stack *stack, struct places *places,
+                        const struct preamble *preamble)
+{
+	if (!stack->all) {
+		stack->all = alloc_resize(NULL, FRAMES_MAX, sizeof(*stack->all));
+		stack->unwound = alloc_resize(NULL, 1, sizeof(*stack->unwound));
+	}
+	return unwind_describe(places, preamble);
+}
+
+static void add(struct call_stack *stack, uint64_t address, const struct maps *maps)
+{
+	stack->all[stack->count++] = (struct code_address){ address, maps };
+}
+
+/* Gives how many frames came before the user's, or SIZE_MAX if the chain has no user part. */
+static size_t add_chain(struct call_stack *stack, const struct machine *machine,
+                        const struct thread *thread, struct bytes words)
+{
+	size_t before_user = SIZE_MAX;
+	struct code_address *next = stack->all;
+
+	for (struct chain_section section; chain_take_section(&words, &section);) {
+		const struct maps *maps = machine_maps(machine, thread, section.mode);
+
+		if (section.marker == CONTEXT_USER)
+			before_user = MIN(before_user, (size_t)(next - stack->all));
+		for (size_t at = 0; at < section.addresses.size; at += 8)
+			*next++ =
+				(struct code_address){ load64(section.addresses.data + at), maps };
+	}
+	stack->count = (size_t)(next - stack->all);
+	return before_user;
+}
+
+/* Each branch is a call that has not returned. The innermost's target names the function. */
+static void add_branches(struct call_stack *stack, const struct maps *maps, struct bytes entries)
+{
+	add(stack, load64(entries.data + 8), maps);
+	for (size_t at = 0; at < entries.size; at += BRANCH_ENTRY_SIZE)
+		add(stack, load64(entries.data + at), maps);
+}
+
+void call_stack_collect(struct call_stack *stack, struct machine *machine,
+                        const struct thread *thread, const struct event *event,
+                        const uint8_t *sample)
+{
+	const struct sample_plan *plan = &event->plan;
+	const struct maps *user = &thread->process->maps;
+	size_t before_user = add_chain(stack, machine, thread,
+	                               callchain_words(sample_part(plan, sample, PART_CALLCHAIN)));
+
+	if (plan->branch_sample_type & BRANCH_CALL_STACK && before_user != SIZE_MAX) {
+		struct bytes entries =
+			branch_entries(plan, sample_part(plan, sample, PART_BRANCHES));
+
+		if (entries.size) {
+			stack->count = before_user;
+			add_branches(stack, user, entries);
+		}
+	} else if (event_copies_stack(event)) {
+		unwind(machine->places, thread, event, sample_part(plan, sample, PART_REGS_USER),
+		       sample_part(plan, sample, PART_STACK), stack->unwound);
+		if (stack->unwound->count)
+			stack->count = MIN(stack->count, before_user);
+		for (size_t i = 0; i < stack->unwound->count; i++)
+			add(stack, stack->unwound->addresses[i], user);
+	}
+	if (!stack->count)
+		add(stack, sample_word(plan, sample, PART_IP, 0),
+		    machine_maps(machine, thread, record_cpumode(sample)));
+}
+
+void call_stack_free(struct call_stack *stack)
+{
+	free(stack->all);
+	free(stack->unwound);
+}

@@ -1,0 +1,134 @@
+#include "profile/profile.h"
+
+#include "base/memory.h"
+
+static unsigned needs(const struct stage *stage, const struct preamble *preamble)
+{
+	(void)preamble;
+	return NEEDS_MACHINE | NEEDS_FRAMES | NEEDS_COUNTERS |
+	       (((const struct profile *)stage)->options.in_time_order ? NEEDS_FULL_ORDER : 0);
+}
+
+static int describe(struct stage *stage, const struct preamble *before)
+{
+	struct profile *profile = (struct profile *)stage;
+
+	(void)before;
+	while (profile->event_count < stage->in->event_count)
+		APPEND(profile->events, profile->event_count);
+	if (profile->ops->describe && profile->ops->describe(profile))
+		return -1;
+	if (!preamble_samples(stage->in, SAMPLE_IP) &&
+	    !preamble_samples(stage->in, SAMPLE_CALLCHAIN))
+		return fail(
+			"this recording has no samples with addresses, so it has no call stacks");
+	return call_stack_describe(&profile->addresses,
+	                           places_of(stage->machine, profile->options.symbols), stage->in);
+}
+
+static const struct name *comm_of(struct profile *profile, const struct thread *thread)
+{
+	size_t slot = thread->comm_serial % RECENT_COMMS;
+
+	if (profile->recent_comms[slot].serial != thread->comm_serial) {
+		profile->recent_comms[slot].serial = thread->comm_serial;
+		profile->recent_comms[slot].name =
+			stacks_intern_name(&profile->stacks, thread->comm);
+	}
+	return profile->recent_comms[slot].name;
+}
+
+/* Fills in what is the same for each event that the record counts for. */
+static void resolve(struct profile *profile, const struct event *event, const uint8_t *record,
+                    struct sample *sample)
+{
+	struct machine *machine = profile->stage.machine;
+	const struct thread *thread = machine_thread(machine, event, record);
+	uint64_t ids = sample_word(&event->plan, record, PART_TID, UINT64_MAX);
+
+	call_stack_collect(&profile->addresses, machine, thread, event, record);
+	sample->time = sample_word(&event->plan, record, PART_TIME, 0);
+	sample->pid = (uint32_t)ids;
+	sample->tid = (uint32_t)(ids >> 32);
+	sample->comm = comm_of(profile, thread);
+	sample->stack = stacks_intern(&profile->stacks, machine->places, &profile->addresses);
+}
+
+static int take_sample(struct profile *profile, const uint8_t *record)
+{
+	const struct event *event = sample_event(profile->stage.in, record);
+	struct sample sample = { 0 };
+	struct weight weight;
+
+	profile->sample_records++;
+	weigh_sample(&profile->counters, profile->stage.in, event, record);
+	FOR_EACH_WEIGHT(weight, &profile->counters, event, record) {
+		struct profiled_event *profiled = &profile->events[weight.event->index];
+
+		profiled->samples += weight.is_sample;
+		if (!weight.is_sample || profiled->ignored)
+			continue;
+		if (!sample.stack)
+			resolve(profile, event, record, &sample);
+		sample.event = weight.event;
+		sample.weight = weight.count.value;
+		if (profile->ops->sample(profile, &sample))
+			return -1;
+	}
+	return 0;
+}
+
+static int take_samples(struct stage *stage, struct bytes samples)
+{
+	FOR_EACH_RECORD(record, samples)
+		if (take_sample((struct profile *)stage, record))
+			return -1;
+	return 0;
+}
+
+static int take_record(struct stage *stage, const uint8_t *record)
+{
+	struct profile *profile = (struct profile *)stage;
+
+	counters_update(&profile->counters, stage->in, record);
+	losses_add(&profile->losses, record);
+	return profile->ops->record ? profile->ops->record(profile, record) : 0;
+}
+
+static int finish(struct stage *stage)
+{
+	struct profile *profile = (struct profile *)stage;
+
+	note_losses(&profile->losses, profile->sample_records);
+	return profile->ops->finish ? profile->ops->finish(profile) : 0;
+}
+
+static void release(struct stage *stage)
+{
+	struct profile *profile = (struct profile *)stage;
+
+	if (profile->ops->release)
+		profile->ops->release(profile);
+	stacks_free(&profile->stacks);
+	counters_free(&profile->counters);
+	call_stack_free(&profile->addresses);
+	free(profile->events);
+}
+
+void *profile_new(const struct profile_ops *ops, size_t size, struct profile_options options)
+{
+	static const struct stage_ops stage_ops = {
+		.needs = needs,
+		.describe = describe,
+		.samples = take_samples,
+		.record = take_record,
+		.finish = finish,
+		.release = release,
+	};
+	struct profile *profile = stage_new(&stage_ops, size, NULL);
+
+	profile->ops = ops;
+	profile->options = options;
+	profile->stacks.detail = options.detail;
+	return profile;
+}

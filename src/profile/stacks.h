@@ -1,0 +1,84 @@
+/*
+ * One copy of each name, frame and call stack that samples have had. Each has an id, counted from
+ * 0 for its kind, so that users can keep plain arrays beside them. They own their text, and outlive
+ * the threads and binaries that they came from.
+ */
+#pragma once
+
+#include "profile/call_stack.h"
+
+struct name {
+	uint32_t id;
+	const char *text;
+};
+
+/* A mapped file. */
+struct module {
+	uint32_t id;
+	enum mapped_kind kind;
+	const struct name *path;
+	const struct name *short_name;
+	struct build_id build_id; /* the size is 0 if it is not known */
+};
+
+struct frame {
+	const struct name *function; /* NULL if no symbol covers it */
+	const struct module *module; /* NULL if nothing was mapped there; see frame_detail */
+	uint64_t offset;             /* in the module, with FRAMES_BY_ADDRESS */
+	uint32_t id;
+	bool in_kernel;
+};
+
+struct stack {
+	uint32_t id;
+	uint32_t depth;
+	const uint32_t *frames; /* ids, innermost first */
+};
+
+enum frame_detail {
+	FRAMES_BY_FUNCTION, /* a frame has its module only where it has no function */
+	FRAMES_BY_ADDRESS,
+};
+
+enum { RECENT_NAMES = 4096 };
+
+/* Zeroed but for the detail, it is ready. A machine's places can serve only one. */
+struct stacks {
+	enum frame_detail detail;
+
+	/* By id. */
+	const struct name **names;
+	size_t name_count;
+	const struct module **modules;
+	size_t module_count;
+	const struct frame **frames;
+	size_t frame_count;
+	const struct stack **all;
+	size_t count;
+
+	struct table name_table;
+	struct table module_table;
+	struct table frame_table;
+	struct table stack_table;
+	struct buffer key;
+	struct {
+		uint64_t identity;
+		const struct name *name;
+	} recent_functions[RECENT_NAMES];
+};
+
+const struct name *stacks_intern_name(struct stacks *stacks, const char *text)
+	__attribute__((returns_nonnull));
+const struct stack *stacks_intern(struct stacks *stacks, struct places *places,
+                                  const struct call_stack *addresses)
+	__attribute__((returns_nonnull));
+void stacks_free(struct stacks *stacks);
+
+static inline const struct frame *stack_frame(const struct stacks *stacks,
+                                              const struct stack *stack, size_t index)
+{
+	return stacks->frames[stack->frames[index]];
+}
+
+/* Adds the frame's function or, without one, its module in brackets. Nothing is escaped. */
+void frame_add_label(const struct frame *frame, struct buffer *text);

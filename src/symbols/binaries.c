@@ -1,0 +1,139 @@
+#include "symbols/binaries.h"
+
+#include "base/memory.h"
+#include "symbols/unwind/rules.h"
+
+enum { UNUSED_MAX = 64, UNUSED_SYMBOLS_MAX = 1 << 20 };
+
+struct counted_binary {
+	struct binary binary;
+	struct binaries *owner;
+	size_t users;
+	bool shared; /* so another map may ask for it */
+	TAILQ_ENTRY(counted_binary) link;
+};
+
+/* It has no padding, since it is a key. */
+struct identity {
+	uint64_t size; /* stripping keeps the build id */
+	uint8_t build_id[24];
+	uint64_t device;
+	uint64_t inode;
+	struct timespec written;
+	uint64_t sole_user;
+};
+
+void binaries_init(struct binaries *binaries, const struct mapped_files *recorded,
+                   struct symbol_options options)
+{
+	*binaries = (struct binaries){ .search = { .options = options, .recorded = recorded } };
+	TAILQ_INIT(&binaries->unused);
+}
+
+static void unload(void *value)
+{
+	struct binary *binary = value;
+
+	unwind_tables_free(binary->unwind_tables);
+	symbols_free(&binary->symbols);
+	elf_file_close(&binary->debug);
+	elf_file_close(&binary->file);
+	free(binary->path);
+}
+
+void binaries_free(struct binaries *binaries)
+{
+	table_clear(&binaries->by_identity, unload);
+}
+
+static void discard(struct counted_binary *counted)
+{
+	unload(counted);
+	table_remove(&counted->owner->by_identity, counted);
+}
+
+static void take_from_unused(struct binaries *binaries, struct counted_binary *counted)
+{
+	TAILQ_REMOVE(&binaries->unused, counted, link);
+	binaries->unused_count--;
+	binaries->unused_symbols -= counted->binary.symbols.count;
+}
+
+static void release(struct binary *binary)
+{
+	struct counted_binary *counted = (struct counted_binary *)binary;
+	struct binaries *binaries = counted->owner;
+
+	if (--counted->users)
+		return;
+	if (!counted->shared) {
+		discard(counted);
+		return;
+	}
+	TAILQ_INSERT_TAIL(&binaries->unused, counted, link);
+	binaries->unused_count++;
+	binaries->unused_symbols += binary->symbols.count;
+	while (binaries->unused_count > UNUSED_MAX ||
+	       (binaries->unused_count > 1 && binaries->unused_symbols > UNUSED_SYMBOLS_MAX)) {
+		counted = TAILQ_FIRST(&binaries->unused);
+		take_from_unused(binaries, counted);
+		discard(counted);
+	}
+}
+
+static struct identity identity_of(const struct mapped_file *mapped, const struct elf_file *file)
+{
+	struct identity identity = { .size = (uint64_t)file->status.st_size };
+
+	if (mapped->kind == MAPPED_KERNEL || !file->elf) {
+		identity.sole_user = mapped->serial;
+	} else if (file->build_id.size) {
+		memcpy(identity.build_id, file->build_id.bytes, file->build_id.size);
+	} else {
+		identity.device = file->status.st_dev;
+		identity.inode = file->status.st_ino;
+		identity.written = file->status.st_mtim;
+	}
+	return identity;
+}
+
+/* Takes over `file`. */
+static struct binary *obtain(struct binaries *binaries, const struct mapped_file *mapped,
+                             struct elf_file file)
+{
+	struct identity identity = identity_of(mapped, &file);
+	struct counted_binary *counted =
+		table_obtain(&binaries->by_identity, BYTES_OF(identity), sizeof(*counted));
+
+	if (counted->owner) {
+		elf_file_close(&file);
+		if (!counted->users)
+			take_from_unused(binaries, counted);
+	} else {
+		counted->owner = binaries;
+		counted->shared = !identity.sole_user;
+		counted->binary = (struct binary){ .search = &binaries->search,
+			                           .path = copy_string(mapped->path),
+			                           .serial = ++binaries->serials,
+			                           .file = file };
+	}
+	counted->users++;
+	return &counted->binary;
+}
+
+struct binary *binaries_find(struct binaries *binaries, struct mapped_file *mapped)
+{
+	bool needs_no_file = mapped->kind == MAPPED_KERNEL || mapped->kind == MAPPED_GENERATED;
+	struct elf_file file = { 0 };
+
+	if (mapped->searched || mapped->kind >= MAPPED_KERNEL_SYMBOL)
+		return mapped->binary;
+	mapped->searched = true;
+	if (mapped->kind != MAPPED_GENERATED)
+		search_file(&binaries->search, mapped, &file);
+	if (file.elf || needs_no_file) {
+		mapped->binary = obtain(binaries, mapped, file);
+		mapped->release_binary = release;
+	}
+	return mapped->binary;
+}

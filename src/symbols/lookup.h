@@ -1,0 +1,14 @@
+/* Names the function at an address. A binary's symbols are loaded when the first is asked for. */
+#pragma once
+
+#include "symbols/binaries.h"
+
+struct function {
+	const char *name;  /* demangled; it lives as long as the mapped file */
+	uint64_t identity; /* never 0, nor that of another name, so it can key a cache */
+	uint64_t into;     /* how far into it the address is */
+};
+
+/* `address` is `offset` into the file. False if no symbol covers it. */
+bool look_up_function(struct binaries *binaries, struct mapped_file *mapped, uint64_t offset,
+                      uint64_t address, struct function *function);

@@ -1,0 +1,68 @@
+/* What is at an address: a cache in front of the maps, the symbols and the unwind rules. */
+#pragma once
+
+#include "machine/machine.h"
+#include "symbols/lookup.h"
+#include "symbols/unwind/rules.h"
+
+/* It stays valid until the next look-up. */
+struct place {
+	uint64_t address;
+	uint64_t version;         /* of the maps, plus one */
+	struct mapped_file *file; /* NULL if nothing is mapped there */
+	uint64_t offset;
+
+	/* Each is filled in when it is first asked for. */
+	const struct frame *frame; /* by profile/stacks.c */
+	const struct unwind_rule *rule;
+	struct function function;
+};
+
+enum { PLACE_CACHE_BITS = 15 };
+
+struct places {
+	struct binaries binaries;
+	struct rules rules;
+	struct place cache[1 << PLACE_CACHE_BITS];
+};
+
+/* The name of a function or file that is not known, and its identity as either. */
+extern const char unknown_name[];
+enum { UNKNOWN_IDENTITY = INT32_MAX };
+
+/* The first call makes them, and the machine frees them. */
+struct places *places_of(struct machine *machine, struct symbol_options options)
+	__attribute__((returns_nonnull));
+
+void place_fill(const struct maps *maps, uint64_t address, struct place *place);
+
+static inline struct place *places_find(struct places *places, const struct maps *maps,
+                                        uint64_t address)
+{
+	uint64_t mixed = (address + (maps->version << 20)) * 0x9e3779b97f4a7c15u;
+	struct place *place = &places->cache[mixed >> (64 - PLACE_CACHE_BITS)];
+
+	if (place->address != address || place->version != maps->version + 1)
+		place_fill(maps, address, place);
+	return place;
+}
+
+void place_fill_function(struct places *places, struct place *place);
+
+/* Its name is `unknown_name` itself if there is none. */
+static inline const struct function *place_function(struct places *places, struct place *place)
+{
+	if (!place->function.name)
+		place_fill_function(places, place);
+	return &place->function;
+}
+
+void place_fill_rule(struct places *places, struct place *place);
+
+/* `places->rules` must have its architecture. */
+static inline const struct unwind_rule *place_rule(struct places *places, struct place *place)
+{
+	if (!place->rule)
+		place_fill_rule(places, place);
+	return place->rule;
+}
