@@ -65,3 +65,46 @@ waits_in() {
 	assert_line $'offcpu-time\t-1\t0'
 	assert_regex "$stderr" "cut short"
 }
+
+# feed_live RECORDING COMMAND...: the pipe stays open until end_live. The output is in `out`.
+feed_live() {
+	mkfifo live
+	"${@:2}" <live >out 2>err 3>&- &
+	consumer=$!
+	exec 5>live
+	cat "$1" >&5
+}
+
+end_live() {
+	exec 5>&-
+	wait "$consumer"
+}
+
+has_lines() {
+	(($(wc -l <out) >= $1))
+}
+
+@test "a sleeping thread's deferred chain is awaited in a file, however late" {
+	generate late_chain >in
+	emit out perf-cat --compat in
+	run -0 --separate-stderr perf-dump --sorted -F tid,depth out
+	assert_line --index 0 $'101\t2'
+}
+
+@test "a missing deferred chain holds up a live pipe only for a moment" {
+	generate late_chain comes=0 >in
+	feed_live in perf-dump -F tid,depth
+	wait_until has_lines 45
+	end_live
+	assert_equal "$(head -n 2 out | xargs)" "101 1 100 2"
+	assert_equal "$(wc -l <out)" 51
+	assert_regex "$(cat err)" "1 samples have only kernel frames"
+}
+
+@test "a deferred chain is given up once its thread has left the kernel" {
+	generate late_chain comes=0 runs_on=1 >in
+	emit out perf-cat --compat in
+	# Had the first sample waited until the end, all would be in one last sweep.
+	run -0 perf-dump out
+	(($(awk '/^SAMPLE/ { n++ } /^FINISHED_ROUND/ { swept = n } END { print swept }' <<<"$output") > 45))
+}

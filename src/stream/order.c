@@ -205,6 +205,11 @@ void order_hold_from(struct stage *order, uint64_t time)
 	((struct order *)order)->hold_from = MAX(time, 1);
 }
 
+int order_send_due(struct stage *order)
+{
+	return end_round((struct order *)order) ? -1 : order_drain_reader(order);
+}
+
 uint64_t order_progress(const struct stage *order)
 {
 	return ((const struct order *)order)->released;

@@ -12,6 +12,9 @@ void order_join(struct stage *stage, const struct preamble *preamble);
  * UINT64_MAX. */
 void order_hold_from(struct stage *order, uint64_t time);
 
+/* Sends what a hold had kept back, without waiting for the next sweep. */
+int order_send_due(struct stage *order);
+
 /* Nothing older than this is still to be sent. */
 uint64_t order_progress(const struct stage *order);
 
