@@ -8,6 +8,30 @@ waits_in() {
 	perf-filter -e offcpu-time "$1" | perf-dump --sorted -F pid,tid,period,ips
 }
 
+@test "--time, realtime and --summary agree on the dates around a clock step" {
+	generate clock_step >piped
+	perf-cat piped -o file
+	for in in piped file; do
+		run -0 perf-dump --sorted -F realtime "$in"
+		assert_equal "$(cut -c 12-19 <<<"$output" | xargs)" "12:00:00 12:00:01 12:00:02 13:00:03 13:00:04 13:00:05"
+		run -0 perf-dump --summary "$in"
+		assert_line --regexp '^started +2023-11-15T12:00:00'
+		emit by_time perf-filter --time '2023-11-15 13:00:00,' "$in"
+		emit by_field perf-filter --where 'realtime >= "2023-11-15 13:00:00"' "$in"
+		assert_samples by_time 3
+		cmp by_time by_field
+		emit out perf-filter --time '+1s,2023-11-15 13:00:03' "$in"
+		assert_samples out 3
+	done
+}
+
+@test "a date that comes twice, since the clock was set back, selects both moments" {
+	generate clock_step step=-3 >in
+	emit out perf-filter --time '2023-11-15 12:00:01,2023-11-15 12:00:01' in
+	run -0 perf-dump -F time out
+	assert_output $'1001000000000\n1004000000000'
+}
+
 @test "off-CPU totals are no part of the time span" {
 	generate off_cpu packed=0 --file >in
 	run -0 perf-dump --summary in

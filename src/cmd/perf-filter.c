@@ -3,6 +3,7 @@
 #include "cmd/tool.h"
 #include "machine/planner.h"
 #include "rewrite/filter/count_selector.h"
+#include "rewrite/filter/date_follower.h"
 #include "rewrite/filter/record_dropper.h"
 #include "rewrite/filter/sample_selector.h"
 #include "rewrite/filter/stripper.h"
@@ -148,6 +149,8 @@ static int select_samples(struct run *run, const struct preamble *preamble, stru
 		return -1;
 	if (!preamble_only_counts(preamble))
 		*chain = sample_selector_new(&request, (uint64_t)every, run->symbols, *chain);
+	if (time_spans_use(&request.spans, TIME_DATE))
+		*chain = date_follower_new(&request.spans, request.time_set, *chain);
 	return 0;
 }
 

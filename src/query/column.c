@@ -107,7 +107,7 @@ int column_bind(struct column *column, const struct query_state *state)
 		                      "%s` adds it",
 		                      column->name, field->option)
 		               : fail("the samples in this recording have no '%s'", column->name);
-	if (field->type == VALUE_DATE && !state->has_clock)
+	if (field->type == VALUE_DATE && !state->timeline.count)
 		return fail("this recording has no clock data for '%s'; perf-synth-clock or `perf "
 		            "record -k mono` adds it",
 		            column->name);

@@ -90,10 +90,10 @@ static void get_id(struct query_state *state, const struct column *column, struc
 static void get_realtime(struct query_state *state, const struct column *column,
                          struct value *value)
 {
-	uint64_t time = record_time(state->preamble, state->record);
+	uint64_t date;
 
-	if (state->has_clock && is_real_time(time))
-		set_integer(value, column->type, clock_to_wall(&state->clock, time));
+	if (timeline_date(&state->timeline, record_time(state->preamble, state->record), &date))
+		set_integer(value, column->type, date);
 }
 
 static void get_period(struct query_state *state, const struct column *column, struct value *value)

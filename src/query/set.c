@@ -10,6 +10,14 @@ void set_add_range(struct set *set, __int128 first, __int128 last)
 		*APPEND(set->ranges, set->range_count) = (struct range){ first, last };
 }
 
+void set_remove_from(struct set *set, __int128 first)
+{
+	while (set->range_count && set->ranges[set->range_count - 1].first >= first)
+		set->range_count--;
+	if (set->range_count && set->ranges[set->range_count - 1].last >= first)
+		set->ranges[set->range_count - 1].last = first - 1;
+}
+
 void set_add_name(struct set *set, const char *name)
 {
 	table_intern(&set->names, bytes_of_string(name));
@@ -46,7 +54,7 @@ void set_prepare(struct set *set)
 
 	sort_array(set->ranges, set->range_count, sizeof(struct range), compare_ranges);
 	for (size_t i = 0; i < set->range_count; i++) {
-		if (kept && set->ranges[i].first <= set->ranges[kept - 1].last)
+		if (kept && set->ranges[i].first - 1 <= set->ranges[kept - 1].last)
 			set->ranges[kept - 1].last =
 				MAX(set->ranges[kept - 1].last, set->ranges[i].last);
 		else

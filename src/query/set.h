@@ -23,6 +23,9 @@ struct set {
 void set_add_range(struct set *set, __int128 first, __int128 last);
 void set_add_name(struct set *set, const char *name);
 
+/* Removes the numbers from `first` up. The set must be prepared. */
+void set_remove_from(struct set *set, __int128 first);
+
 /* A name, or a glob if it has wildcards. One like [vdso] is only a name. */
 void set_add_pattern(struct set *set, const char *pattern);
 
@@ -36,7 +39,7 @@ static inline bool set_has_number(const struct set *set, __int128 number)
 
 	for (size_t count = set->range_count; count > 1; count -= count / 2)
 		range += range[count / 2].first <= number ? count / 2 : 0;
-	return range && number >= range->first && number <= range->last;
+	return set->range_count && number >= range->first && number <= range->last;
 }
 
 bool set_has(struct set *set, const struct value *value);

@@ -4,7 +4,7 @@ int query_describe(struct query_state *state, const struct preamble *preamble,
                    struct machine *machine)
 {
 	state->preamble = preamble;
-	state->has_clock = preamble_clock(preamble, &state->clock);
+	timeline_describe(&state->timeline, preamble);
 	state->machine = machine;
 	if (state->needs & NEEDS_MACHINE)
 		places_of(machine, state->symbol_options);
@@ -20,6 +20,7 @@ void query_state_free(struct query_state *state)
 	call_stack_free(&state->call_stack);
 	counters_free(&state->counters);
 	tracepoints_free(&state->tracepoints);
+	timeline_free(&state->timeline);
 	table_clear(&state->cpus, NULL);
 }
 
@@ -55,8 +56,7 @@ void query_take_record(struct query_state *state, const uint8_t *record)
 		if (record_type(record) == RECORD_ID_INDEX)
 			note_cpus(state, record);
 	}
-	if (is_clock_data(record))
-		state->has_clock |= clock_data_parse(feature_record_body(record), &state->clock);
+	timeline_update(&state->timeline, record);
 }
 
 struct thread *query_thread(struct query_state *state)

@@ -1,6 +1,7 @@
 /* What fields are read from: the record in hand, and as much state as those fields need. */
 #pragma once
 
+#include "machine/timeline.h"
 #include "profile/call_stack.h"
 #include "profile/weights.h"
 #include "stream/raw_fields.h"
@@ -25,8 +26,7 @@ struct query_state {
 	struct counters counters;
 	struct tracepoints tracepoints;
 	struct table cpus; /* by id */
-	bool has_clock;
-	struct clock_data clock;
+	struct timeline timeline;
 };
 
 /* Set `needs` and `symbol_options` first. */

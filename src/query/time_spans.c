@@ -140,24 +140,32 @@ static __int128 resolve_end(struct time_end end, const struct clock_data *clock,
 	}
 }
 
-int time_spans_resolve(const struct time_spans *spans, const struct preamble *preamble,
-                       struct time_range samples, struct set *times)
+void time_spans_enter_era(const struct time_spans *spans, const struct era *era, struct set *times)
 {
-	struct clock_data clock = { 0 };
-
-	if (time_spans_use(spans, TIME_DATE) && !preamble_clock(preamble, &clock))
-		return fail("a date in --time needs clock data; perf-synth-clock or `perf record "
-		            "-k mono` adds it");
+	set_remove_from(times, era->start);
 	for (size_t i = 0; i < spans->count; i++) {
 		struct time_end stop = spans->spans[i][1];
-		__int128 first = resolve_end(spans->spans[i][0], &clock, samples);
-		__int128 last = stop.base ? resolve_end(stop, &clock, samples) : UINT64_MAX;
+		__int128 first = resolve_end(spans->spans[i][0], &era->clock, spans->samples);
+		__int128 last =
+			stop.base ? resolve_end(stop, &era->clock, spans->samples) : UINT64_MAX;
 
 		/* As in perf, neighbouring slices share no sample. */
-		if (stop.base == TIME_PERCENT && last > first && last != samples.last)
+		if (stop.base == TIME_PERCENT && last > first && last != spans->samples.last)
 			last--;
-		set_add_range(times, first, MIN(last, OFF_CPU_TOTALS_TIME - 1));
+		set_add_range(times, MAX(first, era->start), MIN(last, OFF_CPU_TOTALS_TIME - 1));
 	}
 	set_prepare(times);
+}
+
+int time_spans_resolve(struct time_spans *spans, const struct preamble *preamble,
+                       struct time_range samples, struct set *times)
+{
+	struct era first = { 0 };
+
+	if (time_spans_use(spans, TIME_DATE) && !preamble_clock(preamble, &first.clock))
+		return fail("a date in --time needs clock data; perf-synth-clock or `perf record "
+		            "-k mono` adds it");
+	spans->samples = samples;
+	time_spans_enter_era(spans, &first, times);
 	return 0;
 }

@@ -1,6 +1,7 @@
 /* The argument of --time: spans whose ends may depend on the recording. */
 #pragma once
 
+#include "machine/timeline.h"
 #include "query/set.h"
 #include "stream/sweeps.h"
 
@@ -15,7 +16,8 @@ struct time_end {
 struct time_spans {
 	struct time_end (*spans)[2];
 	size_t count;
-	unsigned bases; /* a bit for each that occurs */
+	unsigned bases;            /* a bit for each that occurs */
+	struct time_range samples; /* what they were resolved with */
 };
 
 int time_spans_parse(struct time_spans *spans, const char *text);
@@ -25,7 +27,12 @@ static inline bool time_spans_use(const struct time_spans *spans, enum time_base
 	return spans->bases >> base & 1;
 }
 
-/* Adds the spans to `times`, on the recording's clock. `samples` is needed only for what refers to
- * it. */
-int time_spans_resolve(const struct time_spans *spans, const struct preamble *preamble,
+/*
+ * Fills `times` with the spans, on the recording's clock. `samples` is needed only for ends that
+ * are relative or in percent.
+ */
+int time_spans_resolve(struct time_spans *spans, const struct preamble *preamble,
                        struct time_range samples, struct set *times);
+
+/* Works `times` out anew from the era's start on, since its dates fall on other times. */
+void time_spans_enter_era(const struct time_spans *spans, const struct era *era, struct set *times);

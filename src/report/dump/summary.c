@@ -145,7 +145,7 @@ static void add_origin(struct buffer *text, const struct preamble *preamble)
 static void add_span(struct buffer *text, const struct summary *summary)
 {
 	struct time_range range = summary->histogram.range;
-	struct clock_data clock;
+	uint64_t date;
 
 	if (!range.last && !summary->last_round)
 		return;
@@ -158,9 +158,9 @@ static void add_span(struct buffer *text, const struct summary *summary)
 		buffer_add_string(text, " to ");
 		text_add_seconds(text, range.last);
 	}
-	if (range.last && preamble_clock(summary->report.stage.in, &clock)) {
+	if (timeline_date(&summary->report.state.timeline, range.first, &date)) {
 		buffer_add_string(text, "\nstarted   ");
-		text_add_date(text, clock_to_wall(&clock, range.first));
+		text_add_date(text, date);
 	}
 	buffer_add_char(text, '\n');
 }
