@@ -132,3 +132,9 @@ has_lines() {
 	run -0 perf-dump out
 	(($(awk '/^SAMPLE/ { n++ } /^FINISHED_ROUND/ { swept = n } END { print swept }' <<<"$output") > 45))
 }
+
+@test "--time T,0 runs to the end, as in perf" {
+	generate clock_step >in
+	emit out perf-filter --time 1004,0 in
+	assert_samples out 2
+}

@@ -103,8 +103,12 @@ static int add_spans(struct time_spans *spans, char *rest)
 
 		if (rest && !next)
 			return fail("expected START,STOP, with a space before each further span");
-		if (parse_end(start_text, &start) || (stop_text && parse_end(stop_text, &stop)) ||
-		    add_span(spans, start, stop))
+		if (parse_end(start_text, &start) || (stop_text && parse_end(stop_text, &stop)))
+			return -1;
+		/* perf takes a stop of 0 for none. */
+		if (stop.base == TIME_ABSOLUTE && !stop.ns)
+			stop.base = TIME_OPEN;
+		if (add_span(spans, start, stop))
 			return -1;
 		start_text = next;
 	}
