@@ -116,7 +116,7 @@ static void get_mode(struct query_state *state, const struct column *column, str
 {
 	if (is_sample(state))
 		set_integer(value, column->type,
-		            record_cpumode(state->record) == column->field->variant);
+		            column->field->variant >> record_cpumode(state->record) & 1);
 }
 
 static void get_size(struct query_state *state, const struct column *column, struct value *value)
@@ -300,7 +300,7 @@ static void gather_mode(const struct field *field, const struct batch *batch,
 {
 	memset(numbers->unsure, 0, sizeof(numbers->unsure));
 	for (size_t i = 0; i < BATCH_MAX; i++)
-		numbers->values[i] = record_cpumode(batch->samples[i]) == field->variant;
+		numbers->values[i] = field->variant >> record_cpumode(batch->samples[i]) & 1;
 }
 
 static void gather_event(const struct field *field, const struct batch *batch,
@@ -320,6 +320,7 @@ static void gather_event(const struct field *field, const struct batch *batch,
 #define READING(title, which) \
 	{ title, get_reading, VALUE_INTEGER, DUMPED | FIELD_PER_COUNTER | FIELD_READING, NEEDS_COUNTERS, .variant = (which) }
 #define IPC(title, kind, role) { title, get_ipc, kind, DUMPED | FIELD_IPC, NEEDS_COUNTERS, .variant = (role) }
+#define MODES(side) (1u << CPUMODE_##side | 1u << CPUMODE_GUEST_##side)
 #define STACKS (NEEDS_MACHINE | NEEDS_FRAMES), SAMPLE_CALLCHAIN, "-g"
 
 const struct field field_table[] = {
@@ -336,8 +337,8 @@ const struct field field_table[] = {
 	WORD("addr", VALUE_ADDRESS, ADDR, "-d"),
 	{ "id", get_id, VALUE_INTEGER, .traits = DUMPED },
 	WORD("stream_id", VALUE_INTEGER, STREAM_ID, NULL),
-	{ "kernel", get_mode, VALUE_INTEGER, DUMPED, .variant = CPUMODE_KERNEL, .gather = gather_mode },
-	{ "user", get_mode, VALUE_INTEGER, .variant = CPUMODE_USER, .gather = gather_mode },
+	{ "kernel", get_mode, VALUE_INTEGER, DUMPED, .variant = MODES(KERNEL), .gather = gather_mode },
+	{ "user", get_mode, VALUE_INTEGER, .variant = MODES(USER), .gather = gather_mode },
 	{ "size", get_size, VALUE_INTEGER, .traits = 0 },
 	{ "weight", get_weight, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, .option = "-W" },
 	WORD("data_src", VALUE_ADDRESS, DATA_SRC, "-d"),
