@@ -16,3 +16,25 @@ rows() {
 	emit out perf-filter --strip kernel in
 	refute_match '^[14]$' <(perf-dump -F period out)
 }
+
+@test "a tracepoint's arrays can be indexed" {
+	for order in "" --big-endian; do
+		generate arrays $order >in
+		assert_equal "$(rows -F 'raw.args[0],raw.args[1],raw.deltas[0],raw.ids[1]' in)" \
+			"0 1099511627776 0 -|1 1099511627777 -1 -|2 1099511627778 -2 51"
+	done
+	emit out perf-filter --where 'raw.args[0] == 2 || raw.deltas[1] == 1' in
+	assert_equal "$(rows -F 'raw.args[0]' out)" "1|2"
+	assert_refused 1 "args has 3 elements" perf-dump -F 'raw.args[3]' in
+	assert_refused 1 "common_pid is not an array" perf-dump -F 'raw.common_pid[0]' in
+	assert_refused 2 "an index is a number" perf-filter --where 'raw.args[-1] == 1' in
+	assert_refused 2 "only a tracepoint's array" perf-dump -F 'pid[0]' in
+}
+
+@test "a system call's arguments are those that perf script prints" {
+	need_recorder -e raw_syscalls:sys_enter
+	record in -e raw_syscalls:sys_enter ls /
+	script in -F trace | sed -E 's/NR ([0-9]+) \(([0-9a-f]+), [0-9a-f]+, ([0-9a-f]+),.*/\1 \2 \3/' >expected
+	perf-dump --sorted -F 'raw.id,raw.args[0],raw.args[2]' in | xargs printf '%d %x %x\n' >actual
+	assert_same expected actual
+}

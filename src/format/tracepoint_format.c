@@ -34,10 +34,39 @@ static bool names_pid(const char *name)
 	       !strcmp(name, "tgid");
 }
 
+/* For an array whose length is a constant's name, or is not fixed. */
+static size_t size_of_type(const char *type)
+{
+	static const struct {
+		const char *mark;
+		size_t size;
+	} types[] = {
+		{ "*", 8 },  { "long", 8 }, { "64", 8 },    { "short", 2 },
+		{ "16", 2 }, { "char", 1 }, { "bool", 1 },  { "8", 1 },
+		{ "32", 4 }, { "int", 4 },  { "pid_t", 4 },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(types); i++)
+		if (strstr(type, types[i].mark))
+			return types[i].size;
+	return 0;
+}
+
+/* The N of a declaration that ends in its only "[N]", or 0. */
+static size_t declared_length(const char *declaration)
+{
+	const char *bracket = strchr(declaration, '[');
+	char *end = NULL;
+	size_t length = bracket ? strtoul(bracket + 1, &end, 10) : 0;
+
+	return length && !strcmp(end, "]") ? length : 0;
+}
+
 /* Takes "char comm[16]" or "__data_loc char[] path" apart. */
 static void read_declaration(struct tracepoint_field *field, char *declaration)
 {
 	char *end = declaration + strlen(declaration);
+	size_t length = declared_length(declaration);
 	char *name;
 
 	field->is_array = strchr(declaration, '[');
@@ -55,6 +84,9 @@ static void read_declaration(struct tracepoint_field *field, char *declaration)
 	field->is_address = strchr(declaration, '*');
 	field->is_text = (field->is_array || !field->size) && !field->is_address &&
 	                 strstr(declaration, "char") && !strstr(declaration, "unsigned");
+	if (field->is_array)
+		field->element_size = length && !field->is_dynamic ? field->size / length
+		                                                   : size_of_type(declaration);
 	field->is_pid = !field->is_array && (field->size == 4 || field->size == 8) &&
 	                (strstr(declaration, "pid_t") || names_pid(field->name));
 }

@@ -10,6 +10,7 @@ struct tracepoint_field {
 	char *name;
 	size_t offset;
 	size_t size;
+	size_t element_size; /* of an array; 0 if it is none, or that is not known */
 	bool is_signed;
 	bool is_address;
 	bool is_pid;

@@ -10,17 +10,44 @@ static bool is_named(const struct field *field, struct bytes name)
 	return bytes_equal(name, bytes_of_string(field->name));
 }
 
+/* Reads the "[N]" that the column's name may end in. */
+static int parse_index(struct column *column)
+{
+	const char *bracket = strchr(column->name, '[');
+	char *end;
+
+	if (!bracket)
+		return 0;
+	if (!(column->field->needs & NEEDS_TRACEPOINTS))
+		return fail("'%s': only a tracepoint's array takes an index", column->name);
+	column->indexed = true;
+	column->index = strtoul(bracket + 1, &end, 10);
+	if (end == bracket + 1 || strcmp(end + strspn(end, " "), "]") != 0 ||
+	    column->index > RECORD_SIZE_MAX)
+		return fail("'%s': an index is a number from 0 to %d, as in raw.args[0]",
+		            column->name, RECORD_SIZE_MAX);
+	return 0;
+}
+
+static struct bytes without_index(struct bytes name)
+{
+	const uint8_t *bracket = memchr(name.data, '[', name.size);
+
+	return bracket ? bytes_at(name.data, (size_t)(bracket - name.data)) : name;
+}
+
 int column_init(struct column *column, struct bytes name)
 {
 	struct buffer known = { 0 };
 
 	for (const struct field *field = field_table; field->name; field++) {
-		if (is_named(field, name)) {
-			*column =
-				(struct column){ field,
-				                 copy_substring((const char *)name.data, name.size),
-				                 field->type, NULL };
-			return 0;
+		if (is_named(field, without_index(name))) {
+			*column = (struct column){
+				.field = field,
+				.name = copy_substring((const char *)name.data, name.size),
+				.type = field->type,
+			};
+			return parse_index(column);
 		}
 	}
 	for (const struct field *field = field_table; field->name; field++)
@@ -57,17 +84,44 @@ static int fail_without_raw_field(const struct column *column,
 	return -1;
 }
 
+static bool has_element(const struct tracepoint_field *field, size_t index)
+{
+	return field->element_size &&
+	       (field->is_dynamic || !field->size || index < field->size / field->element_size);
+}
+
+static int fail_without_element(const struct column *column, const struct tracepoint_field *field)
+{
+	if (!field->element_size)
+		return fail("'%s': %s is not an array of a known type", column->name, field->name);
+	return fail("'%s': %s has %zu elements, counted from 0", column->name, field->name,
+	            field->size / field->element_size);
+}
+
 static int bind_raw(struct column *column, const struct tracepoints *tracepoints)
 {
+	const char *after_prefix = column->name + strlen(RAW_PREFIX);
+	char *name = copy_substring(after_prefix, strcspn(after_prefix, "["));
+	const struct tracepoint_field *unfit = NULL;
+
 	column->raw = alloc_resize(column->raw, tracepoints->event_count, sizeof(void *));
 	column->type = VALUE_ABSENT;
 	for (size_t event = 0; event < tracepoints->event_count; event++) {
-		column->raw[event] =
-			tracepoints_find(tracepoints, event, column->name + strlen(RAW_PREFIX));
-		if (column->raw[event] && !column->type)
-			column->type = tracepoint_type(column->raw[event]);
+		const struct tracepoint_field *field = tracepoints_find(tracepoints, event, name);
+
+		if (field && column->indexed && !has_element(field, column->index)) {
+			unfit = field;
+			field = NULL;
+		}
+		column->raw[event] = field;
+		if (field && !column->type)
+			column->type = tracepoint_type(field, column->indexed);
 	}
-	return column->type ? 0 : fail_without_raw_field(column, tracepoints);
+	free(name);
+	if (column->type)
+		return 0;
+	return unfit ? fail_without_element(column, unfit)
+	             : fail_without_raw_field(column, tracepoints);
 }
 
 static bool any_event_has(const struct preamble *preamble, uint64_t sample_bits, uint64_t read_bits)

@@ -242,27 +242,30 @@ static void get_callchain_item(struct query_state *state, size_t index, struct v
 	set_text(value, function->name, function->identity);
 }
 
-enum value_type tracepoint_type(const struct tracepoint_field *field)
+enum value_type tracepoint_type(const struct tracepoint_field *field, bool indexed)
 {
-	if (field->is_text)
+	size_t size = indexed ? field->element_size : field->size;
+
+	if (field->is_text && !indexed)
 		return VALUE_TEXT;
-	if (field->is_array || field->is_dynamic || !field->size || field->size > 8)
+	if ((!indexed && (field->is_array || field->is_dynamic)) || !size || size > 8)
 		return VALUE_BYTES;
 	return field->is_address ? VALUE_ADDRESS : VALUE_INTEGER;
 }
 
-void tracepoint_value(const struct query_state *state, const struct tracepoint_field *field,
-                      struct value *value)
+static struct bytes raw_bytes(const struct query_state *state, const struct tracepoint_field *field)
 {
-	struct bytes bytes = tracepoint_field_bytes(field, raw_contents(part_of(state, PART_RAW)),
-	                                            state->tracepoints.big_endian);
+	return tracepoint_field_bytes(field, raw_contents(part_of(state, PART_RAW)),
+	                              state->tracepoints.big_endian);
+}
+
+static void decode_raw(const struct query_state *state, const struct tracepoint_field *field,
+                       enum value_type type, struct bytes bytes, struct value *value)
+{
 	struct cursor cursor = { .rest = bytes, .big_endian = state->tracepoints.big_endian };
 	uint64_t number;
 
-	*value = (struct value){ .type = VALUE_ABSENT };
-	if (!bytes.data)
-		return;
-	value->type = tracepoint_type(field);
+	*value = (struct value){ .type = bytes.data ? type : VALUE_ABSENT };
 	if (!is_integer_type(value->type) || !bytes.size) {
 		value->text = value->type == VALUE_TEXT ? bytes_before_nul(bytes) : bytes;
 		return;
@@ -273,10 +276,26 @@ void tracepoint_value(const struct query_state *state, const struct tracepoint_f
 	                         : (__int128)number;
 }
 
+void tracepoint_value(const struct query_state *state, const struct tracepoint_field *field,
+                      struct value *value)
+{
+	decode_raw(state, field, tracepoint_type(field, false), raw_bytes(state, field), value);
+}
+
 static void get_raw(struct query_state *state, const struct column *column, struct value *value)
 {
-	if (is_sample(state) && column->raw[state->event->index])
-		tracepoint_value(state, column->raw[state->event->index], value);
+	const struct tracepoint_field *field =
+		is_sample(state) ? column->raw[state->event->index] : NULL;
+	struct bytes array;
+
+	if (field && !column->indexed) {
+		tracepoint_value(state, field, value);
+	} else if (field) {
+		array = bytes_from(raw_bytes(state, field), column->index * field->element_size);
+		if (array.size >= field->element_size)
+			decode_raw(state, field, tracepoint_type(field, true),
+			           bytes_at(array.data, field->element_size), value);
+	}
 }
 
 static void gather_plain(const struct field *field, const struct batch *batch,

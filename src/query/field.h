@@ -87,6 +87,8 @@ struct column {
 	char *name;
 	enum value_type type;
 	const struct tracepoint_field **raw; /* by event */
+	bool indexed;                        /* as in raw.args[0] */
+	size_t index;
 };
 
 struct columns {
@@ -94,6 +96,7 @@ struct columns {
 	size_t count;
 };
 
+/* The name may end in an index. */
 int column_init(struct column *column, struct bytes name);
 void column_free(struct column *column);
 
@@ -131,6 +134,7 @@ static inline void column_get(const struct column *column, struct query_state *s
 		column->field->get(state, column, value);
 }
 
-enum value_type tracepoint_type(const struct tracepoint_field *field);
+/* Of the field, or of one of its elements. */
+enum value_type tracepoint_type(const struct tracepoint_field *field, bool indexed);
 void tracepoint_value(const struct query_state *state, const struct tracepoint_field *field,
                       struct value *value);

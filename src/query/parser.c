@@ -141,6 +141,10 @@ static struct node *parse_field(struct parser *parser)
 	size_t length = word_length(parser->at);
 	struct node *node = node_new(OP_FIELD, NULL, NULL);
 
+	if (parser->at[length] == '[') {
+		length += strcspn(parser->at + length, "]");
+		length += parser->at[length] == ']';
+	}
 	if (column_init(&node->column, bytes_at(parser->at, length)))
 		return reject(parser, node, error_message());
 	parser->at += length;

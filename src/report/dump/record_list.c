@@ -268,7 +268,9 @@ static void choose_fields(struct record_list *list, const struct preamble *pream
 		sample_bits |= event->attr.sample_type;
 	list->plain.count = list->with_readings.count = list->per_counter.count = 0;
 	for (const struct field *field = field_table; field->name; field++) {
-		struct column column = { field, (char *)field->name, field->type, NULL };
+		struct column column = { .field = field,
+			                 .name = (char *)field->name,
+			                 .type = field->type };
 
 		if (!(field->traits & FIELD_IN_FULL_DUMP))
 			continue;
