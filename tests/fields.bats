@@ -38,3 +38,16 @@ rows() {
 	perf-dump --sorted -F 'raw.id,raw.args[0],raw.args[2]' in | xargs printf '%d %x %x\n' >actual
 	assert_same expected actual
 }
+
+@test "a series of tests of one field means what its terms do" {
+	generate modes >in
+	kept() { perf-filter --where "$1" in | rows -F period; }
+	assert_equal "$(kept 'period == 1 || kernel && period == 2 || period > 4 || tid == 3 || period in (3)')" "1|3|5"
+	assert_equal "$(kept 'period != 1 && tid != 2 && period != 4 && user')" "2|5"
+	assert_equal "$(kept 'period != 1 || period != 2')" "1|2|3|4|5"
+	assert_equal "$(kept '(period == 1 || period == 2) && period == 2 || period == 4')" "2|4"
+	assert_equal "$(kept "$(seq -f 'period == %.0f ||' 4 2000) 0")" "4|5"
+	generate awkward_names >in
+	emit out perf-filter --where 'comm == "+1" || comm ~ "pl*" || comm == "a*" || comm == "-1"' in
+	assert_equal "$(rows -F comm out)" "plain|+1|-1"
+}

@@ -258,6 +258,36 @@ static void turn_into_set(struct node *node)
 	node->right = NULL;
 }
 
+/* Whether one look in the union of their sets does for both of these tests. */
+static bool can_unite(enum operation joint, const struct node *a, const struct node *b)
+{
+	bool suits = joint == OP_OR ? b->operation == OP_IN || b->operation == OP_HAS
+	                            : joint == OP_AND && b->operation == OP_NOT_IN;
+
+	return suits && a->operation == b->operation && a->left->column.name &&
+	       b->left->column.name && !strcmp(a->left->column.name, b->left->column.name) &&
+	       !a->set.range_count == !b->set.range_count &&
+	       !a->set.names.entries == !b->set.names.entries;
+}
+
+/* Makes `sym == "a" || sym == "b"` into `sym in ("a", "b")`, however long the series is. */
+static struct node *unite_sets(struct node *node)
+{
+	struct node *series = node->left;
+	struct node *term;
+
+	for (struct node *rest = series; rest; rest = rest == term ? NULL : rest->left) {
+		term = rest->operation == node->operation && rest->right ? rest->right : rest;
+		if (node->right && can_unite(node->operation, term, node->right)) {
+			set_add_all(&term->set, &node->right->set);
+			node->left = NULL;
+			node_free(node);
+			return series;
+		}
+	}
+	return node;
+}
+
 static struct node *parse_right_side(struct parser *parser, struct node *left,
                                      const struct binary_operator *found)
 {
@@ -279,7 +309,7 @@ static struct node *parse_right_side(struct parser *parser, struct node *left,
 		return reject(parser, node, error_message());
 	}
 	turn_into_set(node);
-	return node;
+	return unite_sets(node);
 }
 
 static const struct binary_operator *next_operator(struct parser *parser)

@@ -43,6 +43,16 @@ void set_add_pattern(struct set *set, const char *pattern)
 		*APPEND(set->globs, set->glob_count) = copy_string(pattern);
 }
 
+void set_add_all(struct set *set, const struct set *more)
+{
+	for (size_t i = 0; i < more->range_count; i++)
+		set_add_range(set, more->ranges[i].first, more->ranges[i].last);
+	TABLE_FOR_EACH(void, name, &more->names)
+		table_intern(&set->names, table_key(name));
+	for (size_t i = 0; i < more->glob_count; i++)
+		*APPEND(set->globs, set->glob_count) = copy_string(more->globs[i]);
+}
+
 static int compare_ranges(const void *a, const void *b)
 {
 	return COMPARE(((const struct range *)a)->first, ((const struct range *)b)->first);

@@ -23,6 +23,8 @@ struct set {
 void set_add_range(struct set *set, __int128 first, __int128 last);
 void set_add_name(struct set *set, const char *name);
 
+void set_add_all(struct set *set, const struct set *more);
+
 /* Removes the numbers from `first` up. The set must be prepared. */
 void set_remove_from(struct set *set, __int128 first);
 
