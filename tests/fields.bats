@@ -51,3 +51,18 @@ rows() {
 	emit out perf-filter --where 'comm == "+1" || comm ~ "pl*" || comm == "a*" || comm == "-1"' in
 	assert_equal "$(rows -F comm out)" "plain|+1|-1"
 }
+
+@test "JSON has each time as an exact string too" {
+	generate long_uptime >in
+	run -0 perf-dump --json in
+	assert_line --partial '"time":18014398509481985,"time_ns":"18014398509481985",'
+	run -0 perf-dump --json -F time_ns,tid in
+	assert_output '{"type":"SAMPLE","time_ns":"18014398509481985","tid":100}'
+}
+
+@test "off-CPU totals have no time" {
+	generate off_cpu packed=0 >in
+	assert_equal "$(perf-dump -F time,realtime,period in | tail -n 1)" $'-\t-\t5001'
+	emit out perf-filter --where 'time > 1008s' in
+	assert_samples out 1
+}

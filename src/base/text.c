@@ -66,11 +66,22 @@ void text_add_digits(struct buffer *text, uint64_t value, size_t width)
 		start[--width] = (uint8_t)('0' + value % 10);
 }
 
+uint8_t *put_seconds(uint8_t *at, uint64_t ns)
+{
+	const uint64_t tenth = NS_PER_SECOND / 10;
+	uint64_t fraction = ns % NS_PER_SECOND;
+
+	at = put_decimal(at, ns / NS_PER_SECOND);
+	*at++ = '.';
+	*at++ = (uint8_t)('0' + fraction / tenth);
+	return put_digits(at, eight_digits(fraction % tenth), false);
+}
+
 void text_add_seconds(struct buffer *text, uint64_t ns)
 {
-	text_add_decimal(text, ns / NS_PER_SECOND);
-	buffer_add_char(text, '.');
-	text_add_digits(text, ns % NS_PER_SECOND, 9);
+	uint8_t *end = put_seconds(buffer_room(text, NUMBER_TEXT_MAX), ns);
+
+	text->size = (size_t)(end - text->data);
 }
 
 void text_add_hex_bytes(struct buffer *text, struct bytes bytes)

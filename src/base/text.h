@@ -5,9 +5,10 @@
 
 enum { NS_PER_SECOND = 1000000000, NUMBER_TEXT_MAX = 24 };
 
-/* These two need NUMBER_TEXT_MAX bytes of room, and return the end of the number. */
+/* These need NUMBER_TEXT_MAX bytes of room, and return the end of the number. */
 uint8_t *put_decimal(uint8_t *at, uint64_t value);
 uint8_t *put_hex(uint8_t *at, uint64_t value);
+uint8_t *put_seconds(uint8_t *at, uint64_t ns);
 
 static inline void text_add_decimal(struct buffer *text, uint64_t value)
 {

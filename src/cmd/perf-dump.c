@@ -55,7 +55,7 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 	else if (summary)
 		*chain = summary_new(&run->output);
 	else if (columns.count)
-		*chain = row_list_new(&columns, json ? NOTATION_JSON : NOTATION_ROW, sorted,
+		*chain = row_list_new(&columns, json ? NOTATION_JSON : NOTATION_TABS, sorted,
 		                      run->symbols, &run->output);
 	else
 		*chain =

@@ -167,3 +167,21 @@ int column_bind(struct column *column, const struct query_state *state)
 		            column->name);
 	return field->needs & NEEDS_TRACEPOINTS ? bind_raw(column, &state->tracepoints) : 0;
 }
+
+bool column_word(const struct column *column, const struct event *event, struct sample_word *word)
+{
+	const struct field *field = column->field;
+	size_t offset = field->traits & FIELD_BY_ID ? plan_id_offset(&event->plan)
+	                : field->size               ? event->plan.offset[field->part]
+	                                            : 0;
+
+	*word = (struct sample_word){ offset, offset ? UINT64_MAX : 0 };
+	if (field->traits & FIELD_BY_MODE)
+		word->mask = (uint64_t)MISC_CPUMODE << 32;
+	if (word->mask || field->traits & (FIELD_BY_EVENT | FIELD_BY_ID))
+		return true;
+	if (field->size)
+		return !plan_has(&event->plan, field->part);
+	return field->sample_bits && !field->needs &&
+	       !(event->attr.sample_type & field->sample_bits);
+}

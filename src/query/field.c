@@ -46,6 +46,13 @@ static void get_plain(struct query_state *state, const struct column *column, st
 		set_integer(value, field->type, field_load(field, part.data + field->shift));
 }
 
+static void get_time(struct query_state *state, const struct column *column, struct value *value)
+{
+	get_plain(state, column, value);
+	if (value->type && is_off_cpu_total((uint64_t)value->integer))
+		value->type = VALUE_ABSENT;
+}
+
 static void get_cpu(struct query_state *state, const struct column *column, struct value *value)
 {
 	const uint32_t *listed =
@@ -266,6 +273,8 @@ static void decode_raw(const struct query_state *state, const struct tracepoint_
 	uint64_t number;
 
 	*value = (struct value){ .type = bytes.data ? type : VALUE_ABSENT };
+	if (!bytes.data)
+		return;
 	if (!is_integer_type(value->type) || !bytes.size) {
 		value->text = value->type == VALUE_TEXT ? bytes_before_nul(bytes) : bytes;
 		return;
@@ -304,7 +313,7 @@ static void gather_plain(const struct field *field, const struct batch *batch,
 	size_t part = field->part;
 	size_t shift = 8 * (size_t)field->shift;
 	uint64_t mask = field->size == 4 ? UINT32_MAX : UINT64_MAX;
-	uint64_t sign = field->size == 4 ? BIT(31) : 0;
+	uint64_t sign = field->size == 4 ? BIT(31) : part == PART_TIME ? BIT(63) : 0;
 
 	for (size_t i = 0; i < BATCH_MAX; i++) {
 		size_t offset = batch->events[i]->plan.offset[part];
@@ -336,6 +345,8 @@ static void gather_event(const struct field *field, const struct batch *batch,
 #define PLAIN(which, at, width) .part = PART_##which, .shift = (at), .size = (width), .gather = gather_plain
 #define WORD(title, kind, which, how) \
 	{ title, get_plain, kind, DUMPED, .sample_bits = SAMPLE_##which, .option = (how), PLAIN(which, 0, 8) }
+#define TIME(title, kind) \
+	{ title, get_time, VALUE_INTEGER, (kind), .sample_bits = SAMPLE_TIME, .option = "-T", PLAIN(TIME, 0, 8) }
 #define READING(title, which) \
 	{ title, get_reading, VALUE_INTEGER, DUMPED | FIELD_PER_COUNTER | FIELD_READING, NEEDS_COUNTERS, .variant = (which) }
 #define IPC(title, kind, role) { title, get_ipc, kind, DUMPED | FIELD_IPC, NEEDS_COUNTERS, .variant = (role) }
@@ -343,21 +354,22 @@ static void gather_event(const struct field *field, const struct batch *batch,
 #define STACKS (NEEDS_MACHINE | NEEDS_FRAMES), SAMPLE_CALLCHAIN, "-g"
 
 const struct field field_table[] = {
-	{ "type", get_type, VALUE_TEXT, .traits = 0 },
-	{ "event", get_event, VALUE_TEXT, .traits = DUMPED | FIELD_PER_COUNTER },
-	{ "event_index", get_event, VALUE_INTEGER, FIELD_PER_COUNTER, .gather = gather_event },
+	{ "type", get_type, VALUE_TEXT, .traits = FIELD_STARTS_LINE | FIELD_BY_EVENT },
+	{ "event", get_event, VALUE_TEXT, .traits = DUMPED | FIELD_PER_COUNTER | FIELD_BY_EVENT },
+	{ "event_index", get_event, VALUE_INTEGER, FIELD_PER_COUNTER | FIELD_BY_EVENT, .gather = gather_event },
 	{ "pid", get_plain, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_TID, PLAIN(TID, 0, 4) },
 	{ "tid", get_plain, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_TID, PLAIN(TID, 4, 4) },
 	{ "cpu", get_cpu, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_CPU, .option = "--sample-cpu", PLAIN(CPU, 0, 4) },
-	WORD("time", VALUE_INTEGER, TIME, "-T"),
+	TIME("time", DUMPED),
+	TIME(EXACT_TIME_NAME, FIELD_QUOTED),
 	{ "realtime", get_realtime, VALUE_DATE, DUMPED, .sample_bits = SAMPLE_TIME, .option = "-T" },
 	{ "period", get_period, VALUE_INTEGER, DUMPED | FIELD_PER_COUNTER, PLAIN(PERIOD, 0, 8) },
 	WORD("ip", VALUE_ADDRESS, IP, NULL),
 	WORD("addr", VALUE_ADDRESS, ADDR, "-d"),
-	{ "id", get_id, VALUE_INTEGER, .traits = DUMPED },
+	{ "id", get_id, VALUE_INTEGER, .traits = DUMPED | FIELD_BY_ID },
 	WORD("stream_id", VALUE_INTEGER, STREAM_ID, NULL),
-	{ "kernel", get_mode, VALUE_INTEGER, DUMPED, .variant = MODES(KERNEL), .gather = gather_mode },
-	{ "user", get_mode, VALUE_INTEGER, .variant = MODES(USER), .gather = gather_mode },
+	{ "kernel", get_mode, VALUE_INTEGER, DUMPED | FIELD_BY_MODE, .variant = MODES(KERNEL), .gather = gather_mode },
+	{ "user", get_mode, VALUE_INTEGER, FIELD_BY_MODE, .variant = MODES(USER), .gather = gather_mode },
 	{ "size", get_size, VALUE_INTEGER, .traits = 0 },
 	{ "weight", get_weight, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT, .option = "-W" },
 	WORD("data_src", VALUE_ADDRESS, DATA_SRC, "-d"),

@@ -35,6 +35,13 @@ enum field_traits {
 	FIELD_READING = 1 << 1,     /* of STAT and READ records too */
 	FIELD_IPC = 1 << 2,
 	FIELD_IN_FULL_DUMP = 1 << 3,
+	FIELD_STARTS_LINE = 1 << 4, /* it is printed in any case, where fields have names */
+	FIELD_QUOTED = 1 << 5,      /* a number that JSON has as a string */
+
+	/* In a sample that reads no counters, it follows from nothing but one of these. */
+	FIELD_BY_EVENT = 1 << 6,
+	FIELD_BY_MODE = 1 << 7,
+	FIELD_BY_ID = 1 << 8,
 };
 
 enum { BATCH_MAX = 128 };
@@ -77,6 +84,7 @@ struct field {
 };
 
 #define RAW_PREFIX "raw."
+#define EXACT_TIME_NAME "time_ns"
 
 /* Up to an entry without a name. */
 extern const struct field field_table[];
@@ -103,6 +111,18 @@ void column_free(struct column *column);
 /* After each query_describe(). Fails, saying how to record it, if no record can have it. */
 int column_bind(struct column *column, const struct query_state *state);
 
+/* Some bits of the eight bytes at an offset in a sample. */
+struct sample_word {
+	size_t offset;
+	uint64_t mask;
+};
+
+/*
+ * Whether the column follows from one word in those of the event's samples that read no counters.
+ * The mask is 0 if it is the same in all of them.
+ */
+bool column_word(const struct column *column, const struct event *event, struct sample_word *word);
+
 /* Where the sample in hand holds the column as a plain number, or 0. */
 static inline size_t column_offset(const struct column *column, const struct query_state *state)
 {
@@ -112,6 +132,8 @@ static inline size_t column_offset(const struct column *column, const struct que
 	if (!field->size || state->reading || record_type(state->record) != RECORD_SAMPLE)
 		return 0;
 	offset = state->event->plan.offset[field->part];
+	if (field->part == PART_TIME && is_off_cpu_total(load64(state->record + offset)))
+		return 0;
 	return offset ? offset + field->shift : 0;
 }
 

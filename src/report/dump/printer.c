@@ -26,30 +26,18 @@ void printer_free(struct printer *printer)
 	free(printer->memo);
 }
 
-void print_line_start(struct printer *printer, const char *type)
+static char item_separator(enum notation notation)
 {
-	buffer_add_string(printer->out, printer->notation == NOTATION_JSON ? "{\"type\":\"" : "");
-	buffer_add_string(printer->out, type);
-	buffer_add_string(printer->out, printer->notation == NOTATION_JSON ? "\"" : "");
-	printer->needs_separator = true;
-}
-
-void print_line_end(struct printer *printer)
-{
-	buffer_add_string(printer->out, printer->notation == NOTATION_JSON ? "}\n" : "\n");
+	return (char)(notation == NOTATION_TEXT ? ' ' : notation == NOTATION_JSON ? ',' : ';');
 }
 
 void print_name(struct printer *printer, const char *name)
 {
-	static const char separators[] = {
-		[NOTATION_TEXT] = ' ', [NOTATION_JSON] = ',', [NOTATION_ROW] = ';'
-	};
-
 	size_t length = strlen(name);
 	uint8_t *at = buffer_room(printer->out, length + 4);
 	size_t quotes = printer->notation == NOTATION_JSON;
 
-	*at = (uint8_t)separators[printer->notation];
+	*at = (uint8_t)item_separator(printer->notation);
 	at += printer->needs_separator;
 	printer->needs_separator = true;
 	if (length) {
@@ -64,7 +52,7 @@ void print_name(struct printer *printer, const char *name)
 
 void print_open(struct printer *printer, char bracket)
 {
-	if (printer->notation != NOTATION_ROW)
+	if (!cell_separator(printer->notation))
 		buffer_add_char(printer->out, bracket);
 	printer->needs_separator = false;
 }
@@ -138,14 +126,27 @@ void print_value(struct printer *printer, const struct field *field, const struc
 		add_quoted(printer, value);
 }
 
-void print_number(struct printer *printer, const char *name, enum value_type type, __int128 number)
+/* A JSON string of digits, for readers that would round the number. */
+static void print_digits(struct printer *printer, const char *name, uint64_t number)
 {
 	print_name(printer, name);
+	buffer_add_char(printer->out, '"');
+	text_add_decimal(printer->out, number);
+	buffer_add_char(printer->out, '"');
+}
+
+void print_number(struct printer *printer, const char *name, enum value_type type, __int128 number)
+{
+	bool is_time = !strcmp(name, "time");
+
+	print_name(printer, name);
 	/* People read a time as perf shows it, and as --time takes it. */
-	if (printer->notation == NOTATION_TEXT && !strcmp(name, "time"))
+	if (printer->notation == NOTATION_TEXT && is_time)
 		text_add_seconds(printer->out, (uint64_t)number);
 	else
 		print_value(printer, NULL, &(struct value){ .type = type, .integer = number });
+	if (is_time && printer->times_twice)
+		print_digits(printer, EXACT_TIME_NAME, (uint64_t)number);
 }
 
 void print_text(struct printer *printer, const char *name, struct bytes text)
@@ -154,20 +155,69 @@ void print_text(struct printer *printer, const char *name, struct bytes text)
 	add_text(printer->out, printer->notation, text, false);
 }
 
-void print_column(struct printer *printer, const struct column *column, struct query_state *state,
-                  const struct value *value)
+/* Call chains are most of a listing, so this spares them the general way. */
+static void add_addresses(struct printer *printer, struct bytes words)
 {
-	if (value->type != VALUE_LIST) {
-		print_value(printer, column->field, value);
-		return;
-	}
-	print_open(printer, '[');
-	for (size_t i = 0; i < (size_t)value->integer; i++) {
-		struct value item = { 0 };
+	size_t quotes = printer->notation == NOTATION_JSON;
+	uint8_t *start = buffer_room(printer->out, (words.size / 8 + 1) * (NUMBER_TEXT_MAX + 3));
+	uint8_t *at = start;
 
-		column->field->get_item(state, i, &item);
-		print_name(printer, "");
-		print_value(printer, column->field, &item);
+	for (size_t i = 0; i < words.size; i += 8) {
+		*at = (uint8_t)item_separator(printer->notation);
+		at += i != 0;
+		*at = '"';
+		at = put_hex(at + quotes, load64(words.data + i));
+		*at = '"';
+		at += quotes;
+	}
+	printer->out->size += (size_t)(at - start);
+}
+
+static void add_list(struct printer *printer, const struct field *field, struct query_state *state,
+                     size_t count)
+{
+	print_open(printer, '[');
+	if (field->item_type == VALUE_ADDRESS) {
+		add_addresses(printer, callchain_words(sample_part(&state->event->plan,
+		                                                   state->record, field->part)));
+	} else {
+		for (size_t i = 0; i < count; i++) {
+			struct value item = { 0 };
+
+			field->get_item(state, i, &item);
+			print_name(printer, "");
+			print_value(printer, field, &item);
+		}
 	}
 	print_close(printer, ']');
+}
+
+static inline void add_value_or_list(struct printer *printer, const struct field *field,
+                                     struct query_state *state, const struct value *value)
+{
+	if (value->type == VALUE_TEXT && value->identity)
+		add_known_text(printer, field, value);
+	else if (value->type == VALUE_LIST)
+		add_list(printer, field, state, (size_t)value->integer);
+	else
+		print_value(printer, field, value);
+}
+
+void print_field(struct printer *printer, const struct column *column, struct query_state *state)
+{
+	const struct field *field = column->field;
+	struct value value;
+
+	column_get(column, state, &value);
+	if (cell_separator(printer->notation)) {
+		add_value_or_list(printer, field, state, &value);
+		buffer_add_char(printer->out, cell_separator(printer->notation));
+	} else if (value.type == VALUE_INTEGER && field->traits & FIELD_QUOTED) {
+		print_digits(printer, column->name, (uint64_t)value.integer);
+	} else if (value.type == VALUE_INTEGER) {
+		print_number(printer, column->name, value.type, value.integer);
+	} else if (value.type && !(field->traits & FIELD_STARTS_LINE)) {
+		print_name(printer, column->name);
+		add_value_or_list(printer, field, state, &value);
+	}
 }

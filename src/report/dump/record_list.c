@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "format/layout.h"
 #include "report/dump/ipc.h"
+#include "report/dump/sample_lines.h"
 #include "stream/out/preamble_records.h"
 
 enum { BODY_NAMES_MAX = 16 };
@@ -12,6 +13,7 @@ struct record_list {
 	struct report report;
 	struct layout_visitor visitor;
 	struct printer printer;
+	struct sample_lines lines;
 	/* The fields that this recording can have. */
 	struct columns plain;
 	struct columns with_readings;
@@ -110,20 +112,9 @@ static bool body_had(const struct record_list *list, const char *name)
 
 static void print_fields(struct record_list *list, const struct columns *columns)
 {
-	for (const struct column *column = columns->all; column < columns->all + columns->count;
-	     column++) {
-		struct value value;
-
-		if (body_had(list, column->name))
-			continue;
-		column_get(column, &list->report.state, &value);
-		if (value.type == VALUE_INTEGER) {
-			print_number(&list->printer, column->name, value.type, value.integer);
-		} else if (value.type) {
-			print_name(&list->printer, column->name);
-			print_column(&list->printer, column, &list->report.state, &value);
-		}
-	}
+	for (size_t i = 0; i < columns->count; i++)
+		if (!body_had(list, columns->all[i].name))
+			print_field(&list->printer, &columns->all[i], &list->report.state);
 }
 
 static void print_group(struct record_list *list)
@@ -160,26 +151,30 @@ static void print_tracepoint(struct record_list *list)
 	}
 }
 
-static int end_line(struct record_list *list)
+static void print_fields_and_readings(struct record_list *list)
 {
 	print_fields(list, list->report.state.reading ? &list->with_readings : &list->plain);
 	if (list->report.state.counters.count > 1)
 		print_group(list);
-	if (record_type(list->report.state.record) == RECORD_SAMPLE)
-		print_tracepoint(list);
-	print_line_end(&list->printer);
 	list->name_count = 0;
-	return output_spill(list->report.output);
 }
 
 static int take_samples(struct stage *stage, struct bytes samples)
 {
 	struct record_list *list = (struct record_list *)stage;
+	struct query_state *state = &list->report.state;
 
 	FOR_EACH_RECORD(sample, samples) {
-		query_take_sample(&list->report.state, sample);
+		query_take_sample(state, sample);
 		print_line_start(&list->printer, "SAMPLE");
-		if (end_line(list))
+		if (state->reading)
+			print_fields_and_readings(list);
+		else
+			sample_lines_print(&list->lines, state);
+		if (plan_has(&state->event->plan, PART_RAW))
+			print_tracepoint(list);
+		print_line_end(&list->printer);
+		if (output_spill(list->report.output))
 			return -1;
 	}
 	return 0;
@@ -228,6 +223,31 @@ static void print_round_ipc(struct record_list *list)
 	list->round = (struct ipc_sums){ 0 };
 }
 
+static void choose_fields(struct record_list *list, const struct preamble *preamble)
+{
+	uint64_t sample_bits = 0;
+
+	FOR_EACH_EVENT(event, preamble)
+		sample_bits |= event->attr.sample_type;
+	list->plain.count = list->with_readings.count = list->per_counter.count = 0;
+	for (const struct field *field = field_table; field->name; field++) {
+		struct column column = { .field = field,
+			                 .name = (char *)field->name,
+			                 .type = field->type };
+
+		if (!(field->traits & FIELD_IN_FULL_DUMP) ||
+		    (field->type == VALUE_DATE && !list->report.state.timeline.count))
+			continue;
+		*APPEND(list->with_readings.all, list->with_readings.count) = column;
+		if (field->traits & FIELD_PER_COUNTER)
+			*APPEND(list->per_counter.all, list->per_counter.count) = column;
+		if (!(field->needs & NEEDS_COUNTERS) &&
+		    (!field->sample_bits || field->sample_bits & sample_bits))
+			*APPEND(list->plain.all, list->plain.count) = column;
+	}
+	sample_lines_reset(&list->lines, preamble->event_count);
+}
+
 static int take_record(struct stage *stage, const uint8_t *record)
 {
 	struct record_list *list = (struct record_list *)stage;
@@ -236,6 +256,8 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	const char *name = record_type_name(type);
 
 	query_take_record(state, record);
+	if (is_clock_data(record))
+		choose_fields(list, stage->in);
 	print_line_start(&list->printer, name ? name : "UNKNOWN");
 	if (query_event(state)) {
 		print_text(&list->printer, "event", bytes_of_string(query_event(state)->name));
@@ -257,41 +279,20 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	}
 	if (record_misc(record))
 		print_number(&list->printer, "misc", VALUE_ADDRESS, record_misc(record));
-	return end_line(list);
-}
-
-static void choose_fields(struct record_list *list, const struct preamble *preamble)
-{
-	uint64_t sample_bits = 0;
-
-	FOR_EACH_EVENT(event, preamble)
-		sample_bits |= event->attr.sample_type;
-	list->plain.count = list->with_readings.count = list->per_counter.count = 0;
-	for (const struct field *field = field_table; field->name; field++) {
-		struct column column = { .field = field,
-			                 .name = (char *)field->name,
-			                 .type = field->type };
-
-		if (!(field->traits & FIELD_IN_FULL_DUMP))
-			continue;
-		*APPEND(list->with_readings.all, list->with_readings.count) = column;
-		if (field->traits & FIELD_PER_COUNTER)
-			*APPEND(list->per_counter.all, list->per_counter.count) = column;
-		if (!(field->needs & NEEDS_COUNTERS) &&
-		    (!field->sample_bits || field->sample_bits & sample_bits))
-			*APPEND(list->plain.all, list->plain.count) = column;
-	}
+	print_fields_and_readings(list);
+	print_line_end(&list->printer);
+	return output_spill(list->report.output);
 }
 
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct record_list *list = (struct record_list *)stage;
 
+	if (query_describe(&list->report.state, stage->in, stage->machine))
+		return -1;
 	choose_fields(list, stage->in);
 	printer_forget(&list->printer);
-	return query_describe(&list->report.state, stage->in, stage->machine)
-	               ? -1
-	               : preamble_send(stage->in, before, stage);
+	return preamble_send(stage->in, before, stage);
 }
 
 static void release(struct stage *stage)
@@ -299,6 +300,7 @@ static void release(struct stage *stage)
 	struct record_list *list = (struct record_list *)stage;
 
 	query_state_free(&list->report.state);
+	sample_lines_free(&list->lines);
 	printer_free(&list->printer);
 	free(list->plain.all);
 	free(list->with_readings.all);
@@ -319,7 +321,10 @@ struct stage *record_list_new(enum notation notation, bool sorted, struct output
 
 	list->report.state.needs =
 		NEEDS_COUNTERS | NEEDS_TRACEPOINTS | (sorted ? NEEDS_FULL_ORDER : 0);
-	list->printer = (struct printer){ .out = &output->pending, .notation = notation };
+	list->printer = (struct printer){ .out = &output->pending,
+		                          .notation = notation,
+		                          .times_twice = notation == NOTATION_JSON };
+	list->lines = (struct sample_lines){ .printer = &list->printer, .columns = &list->plain };
 	list->visitor = (struct layout_visitor){ print_item, print_list, print_element };
 	return &list->report.stage;
 }

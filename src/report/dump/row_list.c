@@ -1,11 +1,12 @@
 #include "report/dump/row_list.h"
 
-#include "base/text.h"
 #include "format/layout.h"
+#include "report/dump/sample_lines.h"
 
 struct row_list {
 	struct report report;
 	struct printer printer;
+	struct sample_lines lines;
 	struct columns columns;
 	unsigned traits; /* of all the columns together */
 };
@@ -37,6 +38,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 	struct query_state *state = &list->report.state;
 
 	(void)before;
+	sample_lines_reset(&list->lines, stage->in->event_count);
 	printer_forget(&list->printer);
 	state->needs = needs(stage, stage->in);
 	if (query_describe(state, stage->in, stage->machine))
@@ -47,53 +49,19 @@ static int describe(struct stage *stage, const struct preamble *before)
 	return 0;
 }
 
-static void print_object(struct row_list *list)
-{
-	struct query_state *state = &list->report.state;
-
-	print_line_start(&list->printer, record_type_name(record_type(state->record)));
-	for (const struct column *column = list->columns.all;
-	     column < list->columns.all + list->columns.count; column++) {
-		struct value value;
-
-		column_get(column, state, &value);
-		if (value.type && strcmp(column->name, "type") != 0) {
-			print_name(&list->printer, column->name);
-			print_column(&list->printer, column, state, &value);
-		}
-	}
-	print_line_end(&list->printer);
-}
-
-static void print_cells(struct row_list *list)
-{
-	struct query_state *state = &list->report.state;
-	struct buffer *out = list->printer.out;
-
-	for (const struct column *column = list->columns.all;
-	     column < list->columns.all + list->columns.count; column++) {
-		size_t offset = column_offset(column, state);
-		struct value value;
-
-		if (!offset) {
-			column_get(column, state, &value);
-			print_column(&list->printer, column, state, &value);
-		} else if (column->type == VALUE_ADDRESS) {
-			text_add_hex(out, load64(state->record + offset));
-		} else {
-			text_add_integer(out, field_load(column->field, state->record + offset));
-		}
-		buffer_add_char(out, '\t');
-	}
-	out->data[out->size - 1] = '\n';
-}
-
 static int print_row(struct row_list *list)
 {
-	if (list->printer.notation == NOTATION_JSON)
-		print_object(list);
-	else
-		print_cells(list);
+	struct query_state *state = &list->report.state;
+
+	if (state->reading) {
+		print_line_start(&list->printer, record_type_name(record_type(state->record)));
+		for (size_t i = 0; i < list->columns.count; i++)
+			print_field(&list->printer, &list->columns.all[i], state);
+	} else {
+		print_line_start(&list->printer, "SAMPLE");
+		sample_lines_print(&list->lines, state);
+	}
+	print_line_end(&list->printer);
 	return output_spill(list->report.output);
 }
 
@@ -140,6 +108,7 @@ static void release(struct stage *stage)
 	struct row_list *list = (struct row_list *)stage;
 
 	query_state_free(&list->report.state);
+	sample_lines_free(&list->lines);
 	printer_free(&list->printer);
 }
 
@@ -162,5 +131,6 @@ struct stage *row_list_new(const struct columns *columns, enum notation notation
 	list->report.state.symbol_options = options;
 	list->report.state.shows_readings = list->traits & FIELD_READING;
 	list->printer = (struct printer){ .out = &output->pending, .notation = notation };
+	list->lines = (struct sample_lines){ .printer = &list->printer, .columns = &list->columns };
 	return &list->report.stage;
 }
