@@ -71,7 +71,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 
 		if (id >= FEATURE_END_OF_6) {
 			preamble_drop_feature(out, id);
-			out->end_marker = FEATURE_END_OF_6;
+			out->end_marker = 0;
 			if (!before)
 				note_feature(id);
 		}

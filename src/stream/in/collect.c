@@ -258,9 +258,6 @@ static void complete_draft(struct reader *reader)
 	/* An end marker that a reader does not expect stops it, and none at all suits every one. */
 	for (size_t i = 0; i < draft->feature_count; i++)
 		newer_features |= draft->features[i].id >= FEATURE_END_OF_6;
-	if (draft->origin.file_mode &&
-	    bytes_start_with(preamble_text(draft, FEATURE_VERSION), bytes_of_string("6.")))
-		draft->end_marker = FEATURE_END_OF_6;
 	if (newer_features != (draft->end_marker > FEATURE_END_OF_6))
 		draft->end_marker = 0;
 }
