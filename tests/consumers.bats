@@ -14,3 +14,21 @@ load lib/common
 		refute_match -i invalid shown
 	done
 }
+
+@test "the attrs that we write to a pipe are as large as perf 6.3 takes them to be" {
+	generate tasks events=cpu-clock,page-faults size=128 >pipe
+	generate tasks events=cpu-clock,page-faults size=128 --file >file
+	perf-cat pipe | cmp - pipe
+	perf-cat file >converted
+	perf-annotate-names pipe >edited
+	perf-cat --compat pipe >compatible
+	for recording in converted edited compatible; do
+		assert_equal $(($(od -An -tu4 -j28 -N4 "$recording"))) 136
+	done
+	need_perf
+	for reader in "${READERS[@]}"; do
+		for recording in converted edited compatible; do
+			assert_same <(script file -G -F time,event) <(script "$recording" -G -F time,event)
+		done
+	done
+}

@@ -57,13 +57,13 @@ for byte in open("in", "rb").read():
 	done
 }
 
-@test "attrs of any size; a pipe gets at least 128 bytes, and a file no zeros past that" {
+@test "attrs of any size; a pipe gets at least 136 bytes, and a file no zeros past 128" {
 	need_perf
 	for size in 72 96 128 136 176; do
 		generate tasks size="$size" samples=20 --file >in
 		emit pipe perf-cat in
 		perf-cat pipe -o file
-		assert_regex "$(perf-dump pipe | head -n 1)" " size=$((size > 128 ? size : 128)) "
+		assert_regex "$(perf-dump pipe | head -n 1)" " size=$((size > 136 ? size : 136)) "
 		assert_regex "$(od -An -tu8 -j16 -N8 file)" ' 144$'
 		for reader in "${READERS[@]}"; do
 			assert_equal "$(read_with "$reader" file script -G -F tid | wc -l)" 20

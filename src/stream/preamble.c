@@ -21,6 +21,7 @@ struct preamble *preamble_copy(const struct preamble *preamble)
 	copy->end_marker = preamble->end_marker;
 	copy->long_tracing_header = preamble->long_tracing_header;
 	copy->origin = preamble->origin;
+	copy->is_copy = true;
 	preamble_seal(copy);
 	return copy;
 }

@@ -62,6 +62,7 @@ struct preamble {
 	struct buffer tracing;
 	bool long_tracing_header;
 	bool features_first; /* as an old perf has them; a copy has the usual order */
+	bool is_copy;        /* and so perhaps not what the recorder wrote */
 
 	struct facts facts;
 	struct origin origin;

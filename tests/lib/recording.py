@@ -54,6 +54,8 @@ class Recording:
         self.tracing, self.build_ids = b"", []
         self.records, self.timeline = [], []
         self.describe_events = True
+        # perf 6.3 cannot read a pipe with smaller attrs, nor perf 6.1 a file with larger ones.
+        self.least_piped_attr = 136
 
     def pack(self, layout, *values):
         return struct.pack(self.order + layout, *values)
@@ -246,7 +248,8 @@ class Recording:
         return b"".join(out)
 
     def attr_record(self, event):
-        return self.record(ATTR, self.attr(event) + self.words(event.ids))
+        attr = self.attr(event).ljust(self.least_piped_attr, b"\0")
+        return self.record(ATTR, attr[:4] + self.pack("I", len(attr)) + attr[8:] + self.words(event.ids))
 
     def pipe(self, compression=0):
         out = [self.pack("QQ", 0x32454c4946524550, 16), *map(self.attr_record, self.events)]

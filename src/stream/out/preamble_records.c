@@ -3,14 +3,26 @@
 #include "base/memory.h"
 #include "format/bodies.h"
 
-static int send_attr(const struct event *event, struct buffer *record, struct stage *to)
+/*
+ * perf 6.3 to 6.5 look for the ids after an attr of their own size, and abort when they miss one.
+ * Only a pipe that passes through untouched keeps the smaller attrs of perf 6.1.
+ */
+static size_t piped_attr_size(const struct preamble *preamble, const struct event *event)
 {
-	/* A reader takes the ids of an attr smaller than its own for more fields. */
-	size_t size = align_up(MAX(event->attr.size, ATTR_SIZE_BASE), 8);
+	enum { ATTR_SIZE_OF_6_3 = 136 };
+	bool untouched = !preamble->is_copy && !preamble->origin.file_mode;
 
+	if (untouched && event->attr.size == ATTR_SIZE_BASE)
+		return ATTR_SIZE_BASE;
+	return align_up(MAX(event->attr.size, ATTR_SIZE_OF_6_3), 8);
+}
+
+static int send_attr(const struct preamble *preamble, const struct event *event,
+                     struct buffer *record, struct stage *to)
+{
 	record->size = 0;
 	record_begin(record, RECORD_ATTR, 0);
-	event_add_attr(event, size, record);
+	event_add_attr(event, piped_attr_size(preamble, event), record);
 	buffer_add(record, bytes_at(event->ids.data,
 	                            MIN(event->ids.size, RECORD_ALIGNED_MAX - record->size)));
 	return stage_record(to, record_end(record, 0));
@@ -95,7 +107,7 @@ int preamble_send(const struct preamble *now, const struct preamble *before, str
 
 	for (size_t i = known; i < now->event_count && !status; i++) {
 		new_tracepoint |= now->events[i].attr.type == PMU_TRACEPOINT;
-		status = send_attr(&now->events[i], &record, to);
+		status = send_attr(now, &now->events[i], &record, to);
 	}
 	if (!status && !features_first)
 		status = send_features(now, before, &record, to);

@@ -35,7 +35,7 @@ def begin(rec, pid=100, comm="app", kernel=KERNEL_BASE, **machine):
 
 def tasks(rec, seed=1, samples=300, events="cpu-clock", parts="ip tid time id cpu period callchain", cpus=2,
           first_id=11, start=START, pid=100, comm="app", kernel=KERNEL_BASE, per_round=40, markers=1, period=1000,
-          size=128, wall=0, dummy=0, **machine):
+          size=0, wall=0, dummy=0, **machine):
     """Processes that fork, exec, rename threads and map over their maps, on several CPUs.
 
     Rows: time, event, pid, tid, cpu, period, comm, dso.
@@ -45,8 +45,11 @@ def tasks(rec, seed=1, samples=300, events="cpu-clock", parts="ip tid time id cp
                "instructions": (0, 1), "dummy": (1, 9)}
     names = ["dummy"] * dummy + events.split(",")
     for index, name in enumerate(names):
-        rec.event(name, *configs[name], parts=parts, period=period, size=size, regs_mask=0xff0fff * ("regs" in parts),
+        rec.event(name, *configs[name], parts=parts, period=period, size=size or 128,
+                  regs_mask=0xff0fff * ("regs" in parts),
                   ids=range(first_id + index * cpus, first_id + (index + 1) * cpus))
+    if size:
+        rec.least_piped_attr = 0
     if wall:
         rec.features[29] = rec.clock(wall, start)
     begin(rec, pid, comm, kernel, cpus=cpus, **machine)
