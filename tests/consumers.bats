@@ -32,3 +32,20 @@ load lib/common
 		done
 	done
 }
+
+@test "a BUILD_ID has room for its path in whole words, as perf_to_profile and AutoFDO demand" {
+	generate every_type --file >in
+	for prefix in /a /ab /abc /abcd /abcde /abcdef /abcdefg /abcdefgh; do
+		perf-annotate-names --path "/no=$prefix" in | tee -a renamed | perf-cat --format file | perf-cat >>converted
+	done
+	for recordings in renamed converted; do
+		python3 - "$recordings" <<-'PYTHON'
+			import re, sys
+			data = open(sys.argv[1], "rb").read()
+			found = re.findall(rb"(?s)\x43\0\0\0..(..)\xff{4}.{24}(/a[^\0]*\0)", data)
+			assert len(found) == 8, found
+			for size, path in found:
+			    assert int.from_bytes(size, "little") >= 36 + (len(path) + 7) // 8 * 8, path
+		PYTHON
+	done
+}

@@ -43,6 +43,17 @@ struct build_id build_id_parse(const uint8_t *record)
 		bytes_at(record + 12, record_misc(record) & MISC_BUILD_ID_SIZE ? record[32] : 20));
 }
 
+/*
+ * The path starts in mid-word. perf needs only its NUL, but quipper, the reader inside
+ * perf_to_profile and AutoFDO, refuses the record unless the path alone fills whole words.
+ */
+const uint8_t *build_id_end(struct buffer *out, size_t start, struct bytes path)
+{
+	buffer_add(out, path);
+	buffer_add_zeros(out, align_up(path.size + 1, 8) - path.size);
+	return record_end(out, start);
+}
+
 const uint8_t *build_id_build(struct buffer *out, enum cpumode mode, const struct build_id *id,
                               const char *path)
 {
@@ -51,8 +62,7 @@ const uint8_t *build_id_build(struct buffer *out, enum cpumode mode, const struc
 	buffer_add_u32(out, NO_PID);
 	buffer_add(out, BYTES_OF(id->bytes));
 	buffer_add_u32(out, id->size);
-	record_add_string(out, start, path);
-	return record_end(out, start);
+	return build_id_end(out, start, bytes_of_string(path));
 }
 
 static bool names_anonymous_memory(const char *path)

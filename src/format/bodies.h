@@ -85,6 +85,8 @@ struct build_id build_id_from(struct bytes bytes);
 /* Old perf pads a short id with zeros and does not say its size. */
 bool build_id_equal(const struct build_id *a, const struct build_id *b);
 struct build_id build_id_parse(const uint8_t *record);
+/* Adds the path to the first BUILD_ID_PATH_AT bytes of a record, and ends it. */
+const uint8_t *build_id_end(struct buffer *out, size_t start, struct bytes path);
 const uint8_t *build_id_build(struct buffer *out, enum cpumode mode, const struct build_id *id,
                               const char *path);
 

@@ -113,10 +113,13 @@ int record_replace_text(const struct preamble *preamble, const uint8_t *record, 
 	struct bytes trailer = record_locate(preamble, record).trailer;
 	size_t start = out->size;
 
-	if (text_at + strlen(text) + 8 + trailer.size > RECORD_ALIGNED_MAX)
+	if (text_at + strlen(text) + 16 + trailer.size > RECORD_ALIGNED_MAX)
 		return fail("a name of %zu bytes does not fit in a record", strlen(text));
 	buffer_add(out, bytes_at(record, text_at));
-	record_add_string(out, start, text);
+	if (record_type(record) == RECORD_BUILD_ID)
+		build_id_end(out, start, bytes_of_string(text));
+	else
+		record_add_string(out, start, text);
 	buffer_add(out, trailer);
 	record_end(out, start);
 	return 0;

@@ -99,7 +99,7 @@ static bool read_build_ids(struct file *file)
 		size_t start = startup->size;
 		struct bytes path;
 
-		if (cursor.overrun || size <= BUILD_ID_PATH_AT || size >= RECORD_ALIGNED_MAX)
+		if (cursor.overrun || size <= BUILD_ID_PATH_AT || size + 16 > RECORD_ALIGNED_MAX)
 			return false;
 		if (file->reader->big_endian) {
 			swap_record_header(entry);
@@ -107,9 +107,8 @@ static bool read_build_ids(struct file *file)
 		}
 		path = bytes_before_nul(bytes_from(bytes_at(entry, size), BUILD_ID_PATH_AT));
 		store(entry, 4, RECORD_BUILD_ID);
-		buffer_add(startup, bytes_at(entry, BUILD_ID_PATH_AT + path.size));
-		buffer_add_zeros(startup, 1);
-		record_end(startup, start);
+		buffer_add(startup, bytes_at(entry, BUILD_ID_PATH_AT));
+		build_id_end(startup, start, path);
 	}
 	return !cursor.rest.size;
 }
