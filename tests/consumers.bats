@@ -49,3 +49,23 @@ load lib/common
 		PYTHON
 	done
 }
+
+@test "--compat gives perf 6.1 its own number for a later perf's stat aggregation" {
+	# perf 6.1 has 0 for none, 2 for socket, 4 for core, 5 for thread and 7 for node.
+	while read -r expected settings; do
+		read -ra words <<<"$settings"
+		generate later_stat "${words[@]}" | perf-cat --compat | perf-dump | grep -F "terms=[{tag=0 value=$expected}"
+	done <<-'CASES'
+		2 aggregation=2
+		0 aggregation=4 version=6.6.1
+		4 aggregation=5 version=6.5.13
+		4 aggregation=5 version=6.8.12
+		0 aggregation=5 version=6.12.1
+		0 aggregation=5
+		5 aggregation=6 any_cpu=1
+		4 aggregation=6
+		5 aggregation=7 any_cpu=1
+		7 aggregation=8
+		7 aggregation=9
+	CASES
+}

@@ -81,14 +81,49 @@ const uint8_t *stat_config_build(struct buffer *out, bool per_cpu, uint64_t inte
 	return record_end(out, start);
 }
 
-/* The perf that added the cache level also put two kinds of aggregation before "core". */
-void stat_config_downgrade(const uint8_t *record, struct buffer *out)
+static bool is_from_6_5_to_6_8(struct bytes version)
 {
-	static const uint8_t old_numbers[] = { 0, 1, 2, 3, AGGREGATE_NONE, AGGREGATE_NONE,
-		                               4, 5, 6, 7 };
+	return version.size >= 3 && bytes_start_with(version, bytes_of_string("6.")) &&
+	       version.data[2] >= '5' && version.data[2] <= '8';
+}
+
+/*
+ * perf 6.5 put "cache" into the list of aggregations, and 6.9 "cluster":
+ *
+ *                4        5       6       7       8       9
+ *   6.1          core     thread  -       node
+ *   6.5 to 6.8   cache    core    thread  -       node
+ *   later        cluster  cache   core    thread  -       node
+ *
+ * A pipe does not name its perf, but only threads are counted on any CPU. What 6.1 lacks, or
+ * what stays in doubt, is shown per CPU.
+ */
+static uint64_t old_aggregation(uint64_t number, struct stat_origin origin)
+{
+	enum { OLD_CORE = 4, OLD_THREAD = 5, OLD_NODE = 7 };
+
+	switch (number) {
+	case 4:
+		return AGGREGATE_NONE;
+	case 5:
+		return is_from_6_5_to_6_8(origin.version) ? OLD_CORE : AGGREGATE_NONE;
+	case 6:
+		return origin.on_any_cpu ? OLD_THREAD : OLD_CORE;
+	case 7:
+		return OLD_THREAD;
+	case 8:
+	case 9:
+		return OLD_NODE;
+	default:
+		return number;
+	}
+}
+
+void stat_config_downgrade(const uint8_t *record, struct stat_origin origin, struct buffer *out)
+{
 	size_t start = record_begin(out, RECORD_STAT_CONFIG, 0);
 	size_t count = load64(record + 8);
-	bool renumbered = term_offset(record, TERM_CACHE_LEVEL);
+	bool renumbered = term_offset(record, TERM_CACHE_LEVEL); /* which came in 6.5 */
 
 	buffer_add_u64(out, 0);
 	for (size_t i = 0; i < count; i++) {
@@ -98,10 +133,9 @@ void stat_config_downgrade(const uint8_t *record, struct buffer *out)
 		if (tag > TERM_SCALE)
 			continue;
 		buffer_add_u64(out, tag);
-		buffer_add_u64(out, tag == TERM_AGGREGATION && renumbered &&
-		                                    value < COUNT_OF(old_numbers)
-		                            ? old_numbers[value]
-		                            : value);
+		if (tag == TERM_AGGREGATION && renumbered)
+			value = old_aggregation(value, origin);
+		buffer_add_u64(out, value);
 	}
 	store(out->data + start + 8, 8, (out->size - start) / 16 - 1);
 	record_end(out, start);

@@ -50,8 +50,13 @@ void stat_config_set_interval(uint8_t *record, uint64_t interval);
 void stat_config_set_per_cpu(uint8_t *record);
 const uint8_t *stat_config_build(struct buffer *out, bool per_cpu, uint64_t interval);
 
+struct stat_origin {
+	struct bytes version; /* of the perf that counted; may be empty */
+	bool on_any_cpu;
+};
+
 /* Appends it as perf 6.1 would have written it. */
-void stat_config_downgrade(const uint8_t *record, struct buffer *out);
+void stat_config_downgrade(const uint8_t *record, struct stat_origin origin, struct buffer *out);
 
 /* One entry, for any thread. */
 const uint8_t *thread_map_build(struct buffer *out);

@@ -56,6 +56,7 @@ class Recording:
         self.describe_events = True
         # perf 6.3 cannot read a pipe with smaller attrs, nor perf 6.1 a file with larger ones.
         self.least_piped_attr = 136
+        self.file_features = {}
 
     def pack(self, layout, *values):
         return struct.pack(self.order + layout, *values)
@@ -264,7 +265,7 @@ class Recording:
         return b"".join(out) + self.data(compression)
 
     def file(self, compression=0, unfinished=False):
-        features = self.all_features(compression)
+        features = {**self.all_features(compression), **self.file_features}
         if self.tracing:
             features[1] = self.tracing
         if self.build_ids:

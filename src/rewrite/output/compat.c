@@ -118,6 +118,16 @@ static bool is_known(const uint8_t *record)
 	       (type >= RECORD_ATTR && type <= RECORD_FINISHED_INIT);
 }
 
+static struct stat_origin stat_origin_of(const struct preamble *preamble)
+{
+	struct cpu_list list = cpu_map_parse(preamble->facts.cpu_map);
+	struct stat_origin origin = { .version = preamble_text(preamble, FEATURE_VERSION),
+		                      .on_any_cpu = !list.count };
+
+	free(list.cpus);
+	return origin;
+}
+
 static int take_record(struct stage *stage, const uint8_t *record)
 {
 	struct translation same = { .from = stage->in, .to = stage->out };
@@ -132,7 +142,7 @@ static int take_record(struct stage *stage, const uint8_t *record)
 		return 0;
 	}
 	if (record_type(record) == RECORD_STAT_CONFIG)
-		stat_config_downgrade(record, &stage->made);
+		stat_config_downgrade(record, stat_origin_of(stage->in), &stage->made);
 	else if (!exact_body_end(record))
 		return stage_record(stage->next, record);
 	else if (translate(&same, record, &stage->made)) /* which leaves out slack */
