@@ -22,6 +22,7 @@ PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4], [], [PERFPIPE_MISSING([libzstd], [li
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [PERFPIPE_MISSING([zlib], [zlib1g-dev])])
 PKG_CHECK_MODULES([ELF], [libelf], [], [PERFPIPE_MISSING([libelf], [libelf-dev])])
 PKG_CHECK_MODULES([DW], [libdw], [], [PERFPIPE_MISSING([libdw], [libdw-dev])])
+AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_CHECK_HEADER([uthash.h], [], [PERFPIPE_MISSING([uthash], [uthash-dev])])
 AC_CHECK_LIB([iberty], [cplus_demangle], [:], [PERFPIPE_MISSING([libiberty], [libiberty-dev])])
 

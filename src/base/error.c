@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static char last_message[ERROR_MESSAGE_MAX];
+static _Thread_local char last_message[ERROR_MESSAGE_MAX];
 static struct error_handlers installed;
-static bool notes_muted;
+static _Thread_local bool notes_muted;
 
 void error_set(const char *format, ...)
 {
