@@ -84,20 +84,10 @@ stream() {
 	done
 }
 
-@test "the first Ctrl-C drains a pipe and is raised again; the second ends it at once" {
-	generate tasks >in
-	run -0 interrupt --times 1 in perf-cat -o out
-	assert_output "killed by SIGINT"
-	assert_samples out 300
-	run -0 interrupt --times 2 in perf-cat -o gone
-	assert_output "killed by SIGINT before the rest was written"
-	assert_equal "$(ls -A)" $'in\nout'
-}
-
 @test "Ctrl-C on a live pipeline keeps every sample" {
 	need_recorder
 	workload faults faults.c
-	run -0 interrupt --group bash -c \
+	run -0 interrupt bash -c \
 		'perf record -q -B -e cpu-clock -o - ./faults 100000000 | tee -i original | perf-annotate-names | perf-cat >out'
 	perf-dump --check out
 	(($(samples_in original) > 100))

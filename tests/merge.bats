@@ -134,6 +134,7 @@ what_samples_are() {
 	generate tasks host=b | head -c -3 >short
 	assert_refused 1 "short: offset" perf-cat whole short /dev/null
 	assert_regex "$stderr" "/dev/null: offset 0: the input is empty"
+	assert_unfinished refused.out
 	assert_samples refused.out 600
 }
 

@@ -82,6 +82,7 @@ for byte in open("in", "rb").read():
 	generate hardware_trace payload=30000000 >in
 	perf-cat < <(cat in) | cmp - in
 	assert_refused 1 "truncated inside a record's payload" perf-cat < <(head -c 20000000 in)
+	assert_unfinished refused.out
 	perf-dump --check refused.out
 	assert_samples refused.out 1
 	need_plain_build
@@ -118,20 +119,28 @@ for byte in open("in", "rb").read():
 
 	assert_refused 1 "offset $size: text inside the stream (\"hello\\n\"); was stderr sent here too, with 2>&1?" \
 		perf-cat < <(cat whole && echo hello)
+	assert_unfinished refused.out
 	cmp refused.out whole
 	assert_refused 1 "offset $size: a second recording starts here" perf-cat < <(cat whole whole)
+	assert_unfinished refused.out
 	cmp refused.out whole
 	assert_refused 1 "offset $size: corrupt data" perf-cat < <(cat whole && head -c 64 /dev/zero)
+	assert_unfinished refused.out
 	cmp refused.out whole
 	assert_refused 1 "stdin: offset $((size - 8)): truncated inside a record" perf-cat < <(head -c -3 whole)
+	assert_unfinished refused.out
 	assert_samples refused.out 300
 	assert_refused 1 "data size field is 0" perf-cat <(generate tasks --unfinished)
+	assert_unfinished refused.out
 	assert_samples refused.out 300
 	assert_refused 1 "header features after the records are incomplete" perf-cat <(head -c -10 whole.data)
+	assert_unfinished refused.out
 	assert_samples refused.out 300
 	assert_refused 1 "the file ends inside its records" perf-cat <(head -c 9000 whole.data)
+	assert_unfinished refused.out
 	perf-dump --check refused.out
 	assert_refused 1 "unknown id 77" perf-cat <(generate flawed flaw=unknown-id)
+	assert_unfinished refused.out
 	assert_samples refused.out 2
 	assert_equal "$(wc -l <refused.err)" 1
 	assert_regex "$stderr" '^perf-cat: .*--salvage'
@@ -198,6 +207,7 @@ for byte in open("in", "rb").read():
 	assert_refused 1 "cannot be told apart" perf-cat <(generate contradiction what=no-fields)
 	for case in "stolen-id:lists an earlier one's id" "moved-id:cannot be told apart"; do
 		assert_refused 1 "${case#*:}" perf-cat --salvage <(generate contradiction what="${case%%:*}")
+		assert_unfinished refused.out
 		perf-dump --check refused.out
 		assert_samples refused.out 1
 	done

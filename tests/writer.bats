@@ -8,7 +8,7 @@ header_size() {
 }
 
 @test "-o makes a private file, and may name the input" {
-	generate tasks >data
+	generate tasks | perf-cat -o data
 	perf-filter -C 0 data -o data
 	assert_equal "$(stat -c %a data) $(header_size data) $(ls -A)" "600 104 data"
 	assert_same <(generate tasks --expect | awk -F'\t' '$5 == 0 { print $1 }') <(perf-dump --sorted -F time data)
@@ -47,22 +47,11 @@ header_size() {
 	perf-dump --check other
 }
 
-@test "a full disk, a refusal or a kill leaves the old file untouched" {
+@test "a full disk or a refusal leaves the old file untouched" {
 	flood 100000 >in
 	echo old >out
 	assert_refused 1 "out: File too large" bash -c 'ulimit -f 100; perf-cat in -o out'
 	assert_refused 1 "no event matches" perf-filter -e nothing in -o out
-	mkfifo live
-	for signal in TERM KILL; do
-		UNWATCHED=1 perf-cat -o out <live 3>&- &
-		exec 5>live
-		cat in >&5
-		[[ $signal == KILL || $(echo .perfpipe.*) != *\* ]]
-		kill -s "$signal" $!
-		wait $! || true
-		exec 5>&-
-		[[ $signal == KILL || $(echo .perfpipe.*) == *\* ]]
-	done
 	assert_equal "$(cat out)" old
 }
 

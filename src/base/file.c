@@ -60,6 +60,13 @@ int read_to_end(int fd, struct buffer *contents)
 	return got < 0 ? -1 : 0;
 }
 
+int directory_length(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? (int)(slash + 1 - path) : 0;
+}
+
 int open_regular_file(const char *path)
 {
 	struct stat status;
@@ -88,14 +95,14 @@ int read_regular_file(const char *path, struct buffer *contents)
 	return status;
 }
 
-static const char *temporary_directory(void)
+const char *temporary_directory(void)
 {
 	const char *directory = getenv("TMPDIR");
 
 	return directory && *directory ? directory : "/tmp";
 }
 
-static int fail_in_temporary_directory(void)
+int fail_in_temporary_directory(void)
 {
 	return fail("cannot use a temporary file in %s: %s; set TMPDIR to another directory",
 	            temporary_directory(), strerror(errno));
@@ -120,8 +127,14 @@ int spool_append(struct spool *spool, struct bytes bytes)
 		return 0;
 	if (!spool->size && (spool->fd = open_temporary_file()) < 0)
 		return -1;
+	if (write_fully_at(spool->fd, bytes, spool->size)) {
+		fail_in_temporary_directory();
+		if (!spool->size)
+			close(spool->fd);
+		return -1;
+	}
 	spool->size += bytes.size;
-	return write_fully(spool->fd, bytes) ? fail_in_temporary_directory() : 0;
+	return 0;
 }
 
 int spool_read(const struct spool *spool, void *to, size_t size, uint64_t offset)

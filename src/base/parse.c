@@ -86,6 +86,23 @@ uint64_t time_unit(struct bytes name)
 	return 0;
 }
 
+int parse_size(const char *text, uint64_t *size)
+{
+	static const char units[] = "KMGT";
+	const char *number = text + strspn(text, " ");
+	const char *rest = number + strspn(number, "0123456789. ");
+	const char *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+	uint64_t scale = unit ? (uint64_t)1 << 10 * (unit - units + 1) : 1;
+
+	rest += unit != NULL;
+	if ((*rest && strcasecmp(rest, "B") != 0 && (!unit || strcasecmp(rest, "iB") != 0)) ||
+	    !scan_scaled(&number, 1000, size) || strcspn(number, "0123456789.") < strlen(number) ||
+	    *size / 1000 >= UINT64_MAX / scale)
+		return fail("'%s' is not a size, such as 500M or 2G", text);
+	*size = *size / 1000 * scale + *size % 1000 * scale / 1000;
+	return 0;
+}
+
 int parse_duration(const char *text, uint64_t bare_unit, uint64_t *ns)
 {
 	const char *number_end = text + strspn(text, "0123456789.");

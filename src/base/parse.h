@@ -21,6 +21,9 @@ uint64_t time_unit(struct bytes name);
 /* "1.5s" or "500us" in nanoseconds. A bare number counts `bare_unit`s. */
 int parse_duration(const char *text, uint64_t bare_unit, uint64_t *ns);
 
+/* "500", "64k", "1.5M" or "2 GiB" in bytes. Each unit is 1024 of the one before. */
+int parse_size(const char *text, uint64_t *size);
+
 typedef int (*text_handler)(void *context, char *text);
 
 /* Each line that is not blank, trimmed. An error gets the file's name and the line's number. */

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/parse.h"
+#include "stream/in/read_ahead.h"
 #include "stream/out/encoder.h"
 
 #include <errno.h>
@@ -10,7 +11,7 @@
 
 enum { OPTIONS_MAX = 48, FIRST_LONG_CODE = 256, HELP_COLUMN = 31 };
 
-struct shared_options shared;
+struct shared_options shared = { .read_ahead = READ_AHEAD_DEFAULT };
 
 static int add_input(char *path)
 {
@@ -39,6 +40,12 @@ static int set_compression(char *text)
 
 	shared.sink.compression = (int)level;
 	return status;
+}
+
+static int set_read_ahead(char *text)
+{
+	shared.has_read_ahead = true;
+	return parse_size(text, &shared.read_ahead);
 }
 
 static int set_path(const char **slot, const char *path)
@@ -75,6 +82,7 @@ static const struct tool_option common_options[] = {
 	{ "input", 'i', "FILE", "read FILE instead of stdin", .handle = add_input },
 	{ "output", 'o', "FILE", "write FILE instead of stdout", .handle = set_output },
 	{ "salvage", 0, NULL, "read past damage, and say what was skipped", .flag = &shared.salvage },
+	{ "read-ahead", 0, "SIZE", "hold up to SIZE of a pipe, so that its writer need not wait", .handle = set_read_ahead },
 	{ "help", 'h', NULL, "show this help", .flag = &shared.help },
 	{ "version", 'V', NULL, "show the version", .flag = &shared.version },
 	{ 0 },

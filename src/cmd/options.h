@@ -8,6 +8,8 @@ struct shared_options {
 	size_t input_count;
 	const char *output;
 	struct sink_options sink;
+	uint64_t read_ahead;
+	bool has_read_ahead;
 	bool salvage;
 	bool help;
 	bool version;

@@ -1,44 +1,42 @@
 #include "cmd/tool.h"
 
 #include "base/memory.h"
+#include "cmd/conclusion.h"
 #include "cmd/console.h"
 #include "cmd/options.h"
 #include "cmd/signals.h"
+#include "stream/input_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-enum { STATUS_FAILED = 1, STATUS_USAGE = 2 };
 
 /* Heads the chain, and builds the rest when the preamble says what it must be. */
 struct builder {
 	struct stage stage;
 	const struct tool *tool;
+	struct run *run;
 };
-
-static struct run run;
-static struct output *output = &run.output;
 
 static int build_tool(struct stage *stage, const struct preamble *before)
 {
 	const struct tool *tool = ((struct builder *)stage)->tool;
+	struct run *run = ((struct builder *)stage)->run;
 
 	if (!before && !tool->prints_text)
-		stage->next = sink_stages(&run.sink);
-	if (!before && tool->build && tool->build(&run, stage->in, &stage->next))
+		stage->next = sink_stages(&run->sink);
+	if (!before && tool->build && tool->build(run, stage->in, &stage->next))
 		return -1;
 	return stage_describe(stage->next, stage->in);
 }
 
-static int complain(int status)
+static int complain(const struct run *run)
 {
-	if (!output->reader_left)
+	if (!run->destination->consumer_left)
 		console_say(error_message());
-	return status;
+	return STATUS_FAILED;
 }
 
 static int complain_of_usage(const struct tool *tool)
@@ -49,60 +47,26 @@ static int complain_of_usage(const struct tool *tool)
 	return STATUS_USAGE;
 }
 
-static bool output_replaces_input(void)
+static int check_ends(const struct tool *tool, const struct run *run)
 {
-	struct stat target;
-
-	return output->target && !stat(output->target, &target) &&
-	       input_reads_file(&run.input, &target);
-}
-
-static int check_ends(const struct tool *tool)
-{
+	const struct output *output = run->destination;
+	const char *target = output->file.target;
 	struct stat status;
 
-	for (size_t i = 0; i < run.input.count; i++)
-		if (isatty(run.input.recordings[i].source.fd))
+	for (size_t i = 0; i < run->input.count; i++)
+		if (isatty(run->input.recordings[i].source.fd))
 			return fail("the input is a terminal; name a recording, or pipe one in");
 	if (!tool->prints_text && isatty(output->fd))
 		return fail("will not write a recording to a terminal; use a pipe, > or -o");
-	if (!fstat(output->fd, &status) && input_reads_file(&run.input, &status))
+	if (!fstat(output->fd, &status) && input_reads_file(&run->input, &status))
 		return fail("the output is the input itself; -o FILE can replace it safely");
-	if (tool->prints_text && output_replaces_input())
+	if (target && input_directory_claims(&run->input, target))
+		return fail("%s is part of the input directory; write to another place",
+		            output->name);
+	if (target && tool->prints_text && !stat(target, &status) &&
+	    input_reads_file(&run->input, &status))
 		return fail("%s is the input, and would be replaced by text", output->name);
 	return 0;
-}
-
-static bool report_damage(void)
-{
-	bool damaged = false;
-
-	for (size_t i = 0; i < run.input.count; i++) {
-		if (input_damage(&run.input, i)) {
-			console_say(input_damage(&run.input, i));
-			damaged = true;
-		}
-	}
-	return damaged;
-}
-
-static int conclude(const struct stage *first, int status)
-{
-	bool damaged = !output->reader_left && report_damage();
-
-	if (status) {
-		complain(0);
-		if (!output->temporary)
-			output_flush(output);
-		return STATUS_FAILED;
-	}
-	if (damaged && output_replaces_input()) {
-		error_set("%s is left as it was", output->name);
-		return complain(STATUS_FAILED);
-	}
-	if (first->in && output_commit(output))
-		return complain(STATUS_FAILED);
-	return damaged ? STATUS_FAILED : 0;
 }
 
 /* Each input may take two descriptors. */
@@ -116,65 +80,95 @@ static void allow_many_files(void)
 	}
 }
 
-static int run_tool(const struct tool *tool)
+static int open_input(const struct tool *tool, struct run *run)
+{
+	allow_many_files();
+	run->input = (struct input){
+		.merger = tool->merger,
+		.read_ahead_limit = shared.read_ahead,
+		.always_live = shared.has_read_ahead,
+		.stop = signals_stop(),
+	};
+	return input_open(&run->input, shared.inputs, shared.input_count, run->reader);
+}
+
+static int open_output(const struct tool *tool, struct run *run)
+{
+	struct output *output = tool->prints_text ? &run->output : &run->sink.output;
+
+	run->destination = output;
+	shared.sink.stop = signals_stop();
+	if (tool->prints_text ? output_open(output, shared.output)
+	                      : sink_open(&run->sink, shared.output, shared.sink))
+		return -1;
+	output->lender = run->input.count == 1 ? &run->input.recordings->source : NULL;
+	/* The pipe may come from the very file that is replaced, through a command that fails. */
+	output->file.keeps_old = input_has_pipe(&run->input);
+	signals_guard(output);
+	return 0;
+}
+
+/* Text from a saved recording can be made again, and needs no mark. */
+static enum first_request way_to_stop(const struct tool *tool, const struct run *run)
+{
+	if (input_has_pipe(&run->input))
+		return REQUEST_DRAINS;
+	return tool->prints_text && !tool->conclude ? REQUEST_KILLS : REQUEST_STOPS_WORK;
+}
+
+static int run_tool(const struct tool *tool, struct run *run)
 {
 	static const struct stage_ops ops = { .describe = build_tool };
 	struct builder *builder;
 	int status;
 
-	allow_many_files();
-	output = tool->prints_text ? &run.output : &run.sink.output;
-	run.input.merger = tool->merger;
-	if (input_open(&run.input, shared.inputs, shared.input_count, run.reader) ||
-	    (tool->prints_text ? output_open(output, shared.output)
-	                       : sink_open(&run.sink, shared.output, shared.sink)))
-		return complain(STATUS_FAILED);
-	output->echoed = run.input.count == 1 ? &run.input.recordings->source : NULL;
-	signals_guard_file(output->temporary);
-	signals_init(input_has_pipe(&run.input));
-	if (check_ends(tool))
+	if (open_input(tool, run) || open_output(tool, run))
+		return complain(run);
+	signals_init(way_to_stop(tool, run));
+	if (check_ends(tool, run))
 		return complain_of_usage(tool);
-	if (!input_has_pipe(&run.input) && isatty(STDERR_FILENO) && !isatty(output->fd))
-		run.input.progress = console_progress;
-	if (tool->look_ahead && tool->look_ahead(&run))
-		return complain(STATUS_FAILED);
+	if (!input_has_pipe(&run->input) && isatty(STDERR_FILENO) && !isatty(run->destination->fd))
+		run->input.progress = console_progress;
+	if (tool->look_ahead && tool->look_ahead(run))
+		return conclude(tool, run, -1);
 
 	builder = stage_new(&ops, sizeof(*builder), NULL);
 	builder->tool = tool;
-	status = conclude(&builder->stage, input_run(&run.input, &builder->stage));
+	builder->run = run;
+	status = conclude(tool, run, input_run(&run->input, &builder->stage));
 	console_end_progress();
 	stages_free(&builder->stage);
 	return status;
 }
 
-static int print_about(const struct tool *tool)
+static int print_about(const struct tool *tool, struct run *run)
 {
-	output_open(output, NULL);
+	output_open(&run->output, NULL);
 	if (shared.help)
-		options_help(tool, &output->pending);
+		options_help(tool, &run->output.pending);
 	else
-		buffer_printf(&output->pending, "%s (%s) %s\n", tool->name, PACKAGE_NAME,
+		buffer_printf(&run->output.pending, "%s (%s) %s\n", tool->name, PACKAGE_NAME,
 		              PACKAGE_VERSION);
-	return output_commit(output) ? complain(STATUS_FAILED) : 0;
+	return output_close(&run->output, CONTENTS_WHOLE) ? complain(run) : 0;
 }
 
-static int dispatch(const struct tool *tool, int argc, char **argv)
+static int dispatch(const struct tool *tool, struct run *run, int argc, char **argv)
 {
 	if (options_parse(tool, argc, argv))
 		return complain_of_usage(tool);
 	if (shared.help || shared.version)
-		return print_about(tool);
-	run.reader.salvage = shared.salvage;
-	run.symbols = shared.symbols;
-	if (tool->check_options && tool->check_options(&run))
+		return print_about(tool, run);
+	run->reader.salvage = shared.salvage;
+	run->symbols = shared.symbols;
+	if (tool->check_options && tool->check_options(run))
 		return complain_of_usage(tool);
-	return run_tool(tool);
+	return run_tool(tool, run);
 }
 
 static void die_without_memory(void)
 {
 	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
-	output_free(output);
+	signals_abandon_output();
 	_exit(STATUS_FAILED);
 }
 
@@ -188,22 +182,24 @@ static void fill_closed_descriptors(void)
 
 int tool_main(const struct tool *tool, int argc, char **argv)
 {
-	bool reader_left;
+	struct run run = { .destination = &run.output };
+	bool consumer_left;
 	int status;
 
 	fill_closed_descriptors();
 	console_init(tool->name);
 	error_set_handlers((struct error_handlers){ console_say, die_without_memory });
-	status = dispatch(tool, argc, argv);
-	reader_left = output->reader_left;
+	status = dispatch(tool, &run, argc, argv);
+	consumer_left = run.destination->consumer_left;
+	signals_guard(NULL);
 	if (tool->clean_up)
 		tool->clean_up();
 	input_close(&run.input);
-	output_free(output);
-	signals_guard_file(NULL);
+	sink_free(&run.sink);
+	output_free(&run.output);
 	free(shared.inputs);
 	signals_raise_pending();
-	if (reader_left)
+	if (consumer_left)
 		signals_die_of(SIGPIPE);
 	return status;
 }

@@ -18,8 +18,9 @@ struct tool_option {
 struct run {
 	struct input input;
 	struct reader_options reader;
-	struct output output; /* of a tool that prints text */
-	struct sink sink;     /* of any other */
+	struct sink sink;           /* of a tool that writes a recording */
+	struct output output;       /* of any other */
+	struct output *destination; /* the one of the two that is in use */
 	struct symbol_options symbols;
 };
 
@@ -37,6 +38,8 @@ struct tool {
 	int (*look_ahead)(struct run *run);
 	/* Puts the tool's stages in front of `*chain`, which is the sink, or NULL for text. */
 	int (*build)(struct run *run, const struct preamble *preamble, struct stage **chain);
+	/* Follows the main output's close, to close any others likewise. Gives the exit status. */
+	int (*conclude)(struct run *run, enum ending ending);
 	void (*clean_up)(void);
 };
 

@@ -1,9 +1,10 @@
 #include "stream/input.h"
 
 #include "base/memory.h"
+#include "base/stopwatch.h"
+#include "stream/liveness.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -11,32 +12,50 @@
 enum { LARGE_PIPES_MAX = 8 };
 
 /* While one pipe is empty the others are drained: their writers may be what it waits for. */
-static int wait_for(void *context, struct source *wanted)
+static int poll_pipes(struct input *input, struct source *wanted, int wait_ms)
 {
-	struct input *input = context;
-	struct pollfd *pipes = alloc_zeroed(input->count, sizeof(*pipes));
-	int wait_ms;
-	int status = stages_tick(input->stages, &wait_ms) ? -1 : stages_flush(input->stages);
+	struct pollfd *pipes = alloc_zeroed(input->count + 1, sizeof(*pipes));
+	uint64_t start_ns = monotonic_ns();
+	uint64_t waited_ns;
+	int status = 0;
 
 	for (size_t i = 0; i < input->count; i++) {
 		const struct source *source = &input->recordings[i].source;
 
-		pipes[i].fd = source->regular || source->pipe_ended ? -1 : source->fd;
+		pipes[i].fd = source->regular || source->pipe_ended ? -1 : source_pipe(source);
 		pipes[i].events = POLLIN;
 	}
-	if (!status && poll(pipes, input->count, wait_ms) < 0 && errno != EINTR)
+	pipes[input->count].fd = wanted->ahead ? -1 : stop_fd(input->stop);
+	pipes[input->count].events = POLLIN;
+	if (poll(pipes, input->count + 1, wait_ms) < 0 && errno != EINTR)
 		status = fail("%s: %s", wanted->name, strerror(errno));
-	for (size_t i = 0; i < input->count && !status; i++)
-		if (pipes[i].revents && &input->recordings[i].source != wanted)
-			status = source_absorb(&input->recordings[i].source);
+	waited_ns = monotonic_ns() - start_ns;
+	for (size_t i = 0; i < input->count && !status; i++) {
+		struct source *source = &input->recordings[i].source;
+
+		status = liveness_see_wait(source, waited_ns, pipes[i].revents);
+		if (!status && pipes[i].revents && source != wanted)
+			status = source_absorb(source);
+	}
 	free(pipes);
 	return status;
+}
+
+static int wait_for(void *context, struct source *wanted)
+{
+	struct input *input = context;
+	int wait_ms;
+
+	if (stages_tick(input->stages, &wait_ms) || stages_flush(input->stages))
+		return -1;
+	return poll_pipes(input, wanted, wait_ms);
 }
 
 int input_open(struct input *input, char *const *paths, size_t count, struct reader_options options)
 {
 	if (count > INPUT_COUNT_MAX)
 		return fail("more than %d inputs, which is the limit", INPUT_COUNT_MAX);
+	input->opened_ns = monotonic_ns();
 	input->recordings = alloc_zeroed(count, sizeof(*input->recordings));
 	for (size_t i = 0; i < count; i++) {
 		struct recording *recording = &input->recordings[input->count++];
@@ -44,12 +63,14 @@ int input_open(struct input *input, char *const *paths, size_t count, struct rea
 
 		if (recording_open(recording, paths[i], options))
 			return -1;
+		source->stop = input->stop;
+		source->read_ahead_limit = input->read_ahead_limit;
 		source->wait = wait_for;
 		source->wait_context = input;
 		if (count > LARGE_PIPES_MAX)
 			source->block_size = SOURCE_SMALL_BLOCK_SIZE;
-		else if (!source->regular)
-			fcntl(source->fd, F_SETPIPE_SZ, MIB);
+		if (input->always_live && source_go_live(source))
+			return -1;
 	}
 	return 0;
 }
@@ -61,6 +82,7 @@ void input_close(struct input *input)
 	for (size_t i = 0; i < input->count; i++)
 		recording_close(&input->recordings[i]);
 	free(input->recordings);
+	stage_free(input->liveness_watcher);
 }
 
 static void report_progress(const struct input *input)
@@ -84,6 +106,9 @@ int input_run(struct input *input, struct stage *stages)
 	int wait_ms;
 	int status;
 
+	if (input_has_pipe(input))
+		stages = input->liveness_watcher = liveness_watcher_new(
+			input->recordings, input->count, input->opened_ns, stages);
 	input->stages = stages;
 	if (input->count == 1)
 		recording_start(input->recordings, stages);
@@ -92,7 +117,7 @@ int input_run(struct input *input, struct stage *stages)
 	do {
 		status = input->merge ? input->merger->step(input->merge)
 		                      : recording_step(input->recordings);
-		if (status > 0 && stages_tick(stages, &wait_ms))
+		if (status > 0 && (stop_check(input->stop) || stages_tick(stages, &wait_ms)))
 			return -1;
 		if (input->progress)
 			report_progress(input);
@@ -102,7 +127,11 @@ int input_run(struct input *input, struct stage *stages)
 
 const char *input_damage(const struct input *input, size_t index)
 {
-	return input->recordings[index].reader ? recording_damage(&input->recordings[index]) : NULL;
+	const struct recording *recording = &input->recordings[index];
+
+	if (recording->source.was_stopped)
+		return "a second signal stopped the reading; what had been read is kept";
+	return recording->reader ? recording_damage(recording) : NULL;
 }
 
 bool input_has_pipe(const struct input *input)
@@ -110,17 +139,5 @@ bool input_has_pipe(const struct input *input)
 	for (size_t i = 0; i < input->count; i++)
 		if (!input->recordings[i].source.regular)
 			return true;
-	return false;
-}
-
-bool input_reads_file(const struct input *input, const struct stat *file)
-{
-	for (size_t i = 0; i < input->count; i++) {
-		struct stat status;
-
-		if (!fstat(input->recordings[i].source.fd, &status) && S_ISREG(status.st_mode) &&
-		    status.st_dev == file->st_dev && status.st_ino == file->st_ino)
-			return true;
-	}
 	return false;
 }

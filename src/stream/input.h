@@ -3,8 +3,6 @@
 
 #include "stream/in/recording.h"
 
-#include <sys/stat.h>
-
 enum { INPUT_COUNT_MAX = 4096 };
 
 struct merge;
@@ -20,13 +18,20 @@ struct merger {
 };
 
 struct input {
+	/* Set these before input_open(). Each may be left zero. */
+	const struct merger *merger; /* needed for more than one recording */
+	uint64_t read_ahead_limit;   /* in bytes, for each live pipe */
+	bool always_live;            /* every pipe is, and not only those that seem so */
+
+	const struct stop *stop;
+	void (*progress)(uint64_t done, uint64_t size);
+
 	struct recording *recordings;
 	size_t count;
 	struct stage *stages;
-	const struct merger *merger; /* needed for more than one */
+	struct stage *liveness_watcher;
 	struct merge *merge;
-
-	void (*progress)(uint64_t done, uint64_t size);
+	uint64_t opened_ns;
 };
 
 int input_open(struct input *input, char *const *paths, size_t count,
@@ -42,4 +47,3 @@ int input_run(struct input *input, struct stage *stages);
 const char *input_damage(const struct input *input, size_t index);
 
 bool input_has_pipe(const struct input *input);
-bool input_reads_file(const struct input *input, const struct stat *file);

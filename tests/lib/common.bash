@@ -106,6 +106,12 @@ emit() {
 	perf-dump --check "$1"
 }
 
+# The stream must end with the mark of a run that did not end well. This takes the mark off.
+assert_unfinished() {
+	cmp <(tail -c 4 "$1") <(printf '\377cut')
+	truncate -s -4 "$1"
+}
+
 samples_in() {
 	perf-dump -F type "$1" | wc -l
 }

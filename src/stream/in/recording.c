@@ -19,12 +19,17 @@ struct gate {
 	struct recording *recording;
 };
 
+bool is_directory_part(const char *name)
+{
+	size_t stem = strlen("data.");
+
+	return starts_with(name, "data.") && name[stem] &&
+	       !name[stem + strspn(name + stem, "0123456789")];
+}
+
 static int is_part(const struct dirent *entry)
 {
-	const char *number = entry->d_name + strlen("data.");
-
-	return starts_with(entry->d_name, "data.") && *number &&
-	       !number[strspn(number, "0123456789")];
+	return is_directory_part(entry->d_name);
 }
 
 static int open_part(struct recording *recording, const char *name)

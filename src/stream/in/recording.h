@@ -18,6 +18,9 @@ struct recording {
 	struct stage *to;
 };
 
+/* Whether a file of this name in such a directory holds records. */
+bool is_directory_part(const char *name);
+
 int recording_open(struct recording *recording, const char *path, struct reader_options options);
 void recording_close(struct recording *recording);
 

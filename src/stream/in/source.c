@@ -1,13 +1,16 @@
 #include "stream/in/source.h"
 
 #include "base/memory.h"
-#include "stream/in/splicer.h"
+#include "stream/in/read_ahead.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* The end of a file is copied. That pushes lent pages out of our pipe, and of those behind it. */
+enum { UNLENT_TAIL_SIZE = 2 * MIB };
 
 static int fail_reading(const struct source *source)
 {
@@ -33,15 +36,17 @@ int source_open(struct source *source, const char *path)
 
 		source->file_start = (uint64_t)MAX(start, 0);
 		source->file_size = (uint64_t)MAX(status.st_size - start, 0);
+		source->modified = status.st_mtim;
 	}
 	return 0;
 }
 
 void source_close(struct source *source)
 {
+	read_ahead_free(source->ahead);
 	if (source->name && source->fd > STDIN_FILENO)
 		close(source->fd);
-	echo_close(source);
+	splicer_close(&source->splicer);
 	spool_free(&source->backlog);
 	free(source->memory);
 	free(source->name);
@@ -52,21 +57,79 @@ static uint64_t backlog_end(const struct source *source)
 	return source->backlog_offset + source->backlog.size;
 }
 
+int source_pipe(const struct source *source)
+{
+	return source->ahead ? read_ahead_fd(source->ahead) : source->fd;
+}
+
+int source_go_live(struct source *source)
+{
+	if (source->regular || source->pipe_ended || source->ahead || !source->read_ahead_limit)
+		return 0;
+	source->ahead =
+		read_ahead_start(source->fd, source->name, source->read_ahead_limit, source->stop);
+	return source->ahead ? 0 : -1;
+}
+
+/* One of our tools reads ahead for the whole pipeline, and has sized the pipe itself. */
+static void meet_writer(struct source *source)
+{
+	if (fcntl(source->fd, F_GETPIPE_SZ) == OWN_PIPE_SIZE)
+		source->read_ahead_limit = 0;
+	else if (source->block_size == SOURCE_BLOCK_SIZE)
+		fcntl(source->fd, F_SETPIPE_SZ, LARGEST_PIPE_SIZE);
+}
+
+/* A FIFO that nobody has opened for writing never gets ready, but it reads as ended. */
+static bool awaits_writer_in_vain(struct source *source)
+{
+	if (!stop_reached(source->stop, STOP_AFTER_DRAIN) || source->was_probed || source->received)
+		return false;
+	source->was_probed = true;
+	return fcntl(source->fd, F_GETFL) & O_NONBLOCK;
+}
+
+/* Returns when there is something to read, or the pipe has ended. */
 static int wait_for_pipe(struct source *source)
 {
-	while (poll(&(struct pollfd){ .fd = source->fd, .events = POLLIN }, 1, 0) <= 0)
-		if (source->wait(source->wait_context, source))
+	while (!source->pipe_ended) {
+		struct pollfd pipe = { .fd = source_pipe(source), .events = POLLIN };
+		bool ready = poll(&pipe, 1, 0) > 0;
+
+		if (!source->ahead && pipe.revents != POLLHUP &&
+		    stop_reached(source->stop, STOP_READING))
+			source->was_stopped = source->pipe_ended = true;
+		else if (ready || awaits_writer_in_vain(source))
+			break;
+		else if (source->wait(source->wait_context, source))
 			return -1;
+	}
 	return 0;
+}
+
+static int end_pipe(struct source *source)
+{
+	int outcome = source->ahead ? read_ahead_outcome(source->ahead) : 0;
+
+	source->pipe_ended = true;
+	source->was_stopped = outcome > 0;
+	return outcome < 0 ? fail_reading(source) : 0;
 }
 
 static ssize_t read_pipe(struct source *source, uint8_t *to, size_t size)
 {
-	ssize_t got = read(source->fd, to, size);
+	ssize_t got;
 
-	source->pipe_ended = got == 0;
+	if (source->pipe_ended)
+		return 0;
+	got = read(source_pipe(source), to, size);
 	if (got < 0)
 		return errno == EAGAIN || errno == EINTR ? 0 : fail_reading(source);
+	if (!got)
+		return end_pipe(source);
+	if (!source->received)
+		meet_writer(source);
+	source->received += (size_t)got;
 	return got;
 }
 
@@ -107,6 +170,8 @@ static ssize_t read_next(struct source *source, uint8_t *to, size_t size, uint64
 	ssize_t got = 0;
 	uint64_t reached;
 
+	if (stop_check(source->stop))
+		return -1;
 	if (source->regular) {
 		got = pread(source->fd, to, size, (off_t)(source->file_start + offset));
 		return got < 0 ? fail_reading(source) : got;
@@ -120,10 +185,12 @@ static ssize_t read_next(struct source *source, uint8_t *to, size_t size, uint64
 	}
 	if (!source->keep_backlog)
 		spool_free(&source->backlog);
-	while (!got && !source->pipe_ended)
-		got = wait_for_pipe(source)
-		              ? -1
-		              : read_pipe(source, to, echo_prepare(source, offset, size));
+	while (!got && !source->pipe_ended) {
+		if (wait_for_pipe(source))
+			return -1;
+		got = read_pipe(source, to,
+		                splicer_tee(&source->splicer, source_pipe(source), offset, size));
+	}
 	return got;
 }
 
@@ -181,4 +248,19 @@ void source_seek(struct source *source, uint64_t offset, uint64_t limit)
 	source->window.size = 0;
 	source->offset = offset;
 	source->limit = limit;
+}
+
+int source_lend(struct source *source, struct bytes bytes, int pipe, bool *lent)
+{
+	uintptr_t at = (uintptr_t)bytes.data;
+	uintptr_t window = (uintptr_t)source->window.data;
+	uint64_t offset = source->offset + at - window;
+
+	if (at < (uintptr_t)source->memory || at + bytes.size > window + source->window.size)
+		return write_fully(pipe, bytes);
+	if (!source->regular)
+		return splicer_write_teed(&source->splicer, bytes, offset, pipe, lent);
+	if (offset + UNLENT_TAIL_SIZE > source->file_size)
+		return write_fully(pipe, bytes);
+	return splicer_write_from_file(source->fd, bytes, source->file_start + offset, pipe, lent);
 }

@@ -2,21 +2,15 @@
 #pragma once
 
 #include "base/file.h"
+#include "base/stop.h"
+#include "stream/in/splicer.h"
+
+#include <time.h>
 
 enum {
 	SOURCE_WINDOW_MAX = 256 * 1024,
 	SOURCE_BLOCK_SIZE = 256 * 1024,      /* small enough to stay in the cache */
 	SOURCE_SMALL_BLOCK_SIZE = 64 * 1024, /* for each of many sources */
-};
-
-/* See echo.h. The pipe holds the input's bytes from `start` to `end`. */
-struct echo {
-	bool was_wanted;
-	bool is_open;
-	int pipe[2];
-	int drain;
-	uint64_t start;
-	uint64_t end;
 };
 
 struct source {
@@ -25,6 +19,8 @@ struct source {
 	bool regular;
 	uint64_t file_start; /* where a regular file's descriptor stood */
 	uint64_t file_size;  /* from there */
+	struct timespec modified;
+	const struct stop *stop;
 
 	size_t block_size;
 	uint8_t *memory;
@@ -37,7 +33,14 @@ struct source {
 	uint64_t backlog_offset;
 	bool keep_backlog;
 	bool pipe_ended;
-	struct echo echo;
+	bool was_stopped; /* the pipe ended because `stop` said so */
+	bool was_probed;  /* for a writer, after a request to stop */
+	struct splicer splicer;
+
+	uint64_t received;         /* from a pipe, in all */
+	uint64_t paused_ns;        /* see stream/liveness.h */
+	uint64_t read_ahead_limit; /* 0 if the writer may always be made to wait */
+	struct read_ahead *ahead;
 
 	/* Called when a pipe is empty. It returns when there may be more. */
 	int (*wait)(void *context, struct source *source);
@@ -70,3 +73,15 @@ void source_seek(struct source *source, uint64_t offset, uint64_t limit);
 
 /* Moves what a ready pipe holds to the backlog, so that its writer need not wait. */
 int source_absorb(struct source *source);
+
+/* The descriptor to wait for. */
+int source_pipe(const struct source *source);
+
+/* The pipe's writer is a recorder: from now on it is not made to wait. */
+int source_go_live(struct source *source);
+
+/*
+ * Writes `bytes` to a pipe as write_fully() would. Where they lie in the window, the pipe may get
+ * the input's own pages, which sets `*lent`. Such pages change if a file that they belong to does.
+ */
+int source_lend(struct source *source, struct bytes bytes, int pipe, bool *lent);

@@ -40,6 +40,11 @@ int encoder_flush(struct stage *stage)
 	return pending.size ? compress_chunk(encoder, pending) : 0;
 }
 
+int encoder_flush_output(struct stage *stage)
+{
+	return encoder_flush(stage) ? -1 : output_flush(((struct encoder *)stage)->output);
+}
+
 static int compress(struct encoder *encoder, struct bytes records)
 {
 	while (records.size) {

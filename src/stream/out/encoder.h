@@ -21,6 +21,7 @@ int encoder_write(struct stage *stage, struct bytes bytes);
 int encoder_samples(struct stage *stage, struct bytes samples);
 int encoder_record(struct stage *stage, const uint8_t *record);
 int encoder_flush(struct stage *stage);
+int encoder_flush_output(struct stage *stage);
 void encoder_release(struct stage *stage);
 
 /* Adds the feature without which perf does not decompress. */

@@ -1,4 +1,10 @@
-/* Header, events, records, then features. The header is completed last. */
+/*
+ * The file is: header, events, a spare preamble, records, features.
+ *
+ * The features, with the events' names and the tracing data, can only be written last. So that a
+ * killed tool does not lose them, the spare preamble has them as the records of pipe mode, and
+ * until the file is complete its header says that the records start there.
+ */
 #include "stream/out/file_writer.h"
 
 #include "base/file.h"
@@ -21,6 +27,7 @@ struct file_writer {
 	struct output staging; /* for a destination that cannot seek */
 
 	struct file_header header;
+	uint64_t records_offset;
 	size_t events_written;
 	struct preamble *features; /* each with its first value */
 	struct time_range times;
@@ -55,7 +62,7 @@ static int write_events(struct file_writer *writer)
 
 	attrs->size = 0;
 	FOR_EACH_EVENT(event, preamble) {
-		struct file_section ids = { writer->encoder.output->size, event->ids.size };
+		struct file_section ids = { output_size(writer->encoder.output), event->ids.size };
 
 		event_add_attr(event, attr_size, attrs);
 		buffer_add(attrs, BYTES_OF(ids));
@@ -64,7 +71,8 @@ static int write_events(struct file_writer *writer)
 	}
 	writer->events_written = preamble->event_count;
 	writer->header.attr_stride = attr_size + sizeof(struct file_section);
-	writer->header.attrs = (struct file_section){ writer->encoder.output->size, attrs->size };
+	writer->header.attrs =
+		(struct file_section){ output_size(writer->encoder.output), attrs->size };
 	return output_write(writer->encoder.output, buffer_bytes(attrs));
 }
 
@@ -79,19 +87,35 @@ static void copy_features(struct preamble *to, const struct preamble *from)
 	}
 }
 
+static int write_header(struct file_writer *writer)
+{
+	return output_rewrite(writer->encoder.output, BYTES_OF(writer->header), 0);
+}
+
+static int write_spare_preamble(struct file_writer *writer)
+{
+	static const struct stage_ops ops = { .record = encoder_record, .payload = encoder_write };
+	struct encoder plain = { .stage.ops = &ops, .output = writer->encoder.output };
+
+	writer->header.data.offset = output_size(plain.output);
+	if (preamble_send(writer->encoder.stage.in, NULL, &plain.stage))
+		return -1;
+	writer->records_offset = output_size(plain.output);
+	return write_header(writer);
+}
+
 static int begin(struct file_writer *writer)
 {
 	writer->encoder.output = writer->destination;
-	if (!writer->destination->temporary) {
+	if (!output_is_file(writer->destination)) {
 		writer->encoder.output = &writer->staging;
 		if (output_open_temporary(writer->encoder.output))
 			return -1;
 	}
 	if (output_write(writer->encoder.output, BYTES_OF(writer->header)) || write_events(writer))
 		return -1;
-	writer->header.data.offset = writer->encoder.output->size;
 	copy_features(writer->features, writer->encoder.stage.in);
-	return 0;
+	return write_spare_preamble(writer);
 }
 
 static int describe(struct stage *stage, const struct preamble *before)
@@ -165,7 +189,7 @@ static int write_record(struct stage *stage, const uint8_t *record)
 	if (type == RECORD_AUXTRACE) {
 		if (encoder_flush(stage))
 			return -1;
-		buffer_add_u64(&writer->auxtrace_index, writer->encoder.output->size);
+		buffer_add_u64(&writer->auxtrace_index, output_size(writer->encoder.output));
 		buffer_add_u64(&writer->auxtrace_index, record_size(record));
 	}
 	watch_id(writer, record_id(stage->in, record));
@@ -216,8 +240,9 @@ static int compare_features(const void *a, const void *b)
 static int write_features(struct file_writer *writer, struct preamble *preamble)
 {
 	struct output *output = writer->encoder.output;
-	struct file_section section = { output->size + preamble->feature_count * sizeof(section),
-		                        0 };
+	struct file_section section = {
+		output_size(output) + preamble->feature_count * sizeof(section), 0
+	};
 
 	sort_array(preamble->features, preamble->feature_count, sizeof(struct feature),
 	           compare_features);
@@ -240,8 +265,8 @@ static int copy_staging(struct file_writer *writer)
 {
 	struct buffer *block = &writer->encoder.stage.made;
 
-	for (uint64_t at = 0; at < writer->staging.size; at += block->size) {
-		size_t size = MIN(writer->staging.size - at, 128 * KIB);
+	for (uint64_t at = 0; at < writer->staging.written; at += block->size) {
+		size_t size = MIN(writer->staging.written - at, 128 * KIB);
 
 		block->size = 0;
 		if (read_fully_at(writer->staging.fd, buffer_extend(block, size), size, at))
@@ -263,18 +288,23 @@ static int finish(struct stage *stage)
 	if (encoder_flush(stage))
 		return -1;
 	/* A data size of 0 would say that the recorder was killed. */
-	if (output->size == header->data.offset && encoder_record(stage, finished_round_record))
+	if (output_size(output) == writer->records_offset &&
+	    encoder_record(stage, finished_round_record))
 		return -1;
-	header->data.size = output->size - header->data.offset;
+	/* If the tool dies from here on, the features must not be taken for records. */
+	header->data.size = output_size(output) - header->data.offset;
+	if (write_header(writer))
+		return -1;
+	header->data = (struct file_section){ writer->records_offset,
+		                              output_size(output) - writer->records_offset };
 	preamble = preamble_copy(stage->in);
 	complete_features(writer, preamble);
 	status = write_features(writer, preamble);
 	preamble_free(preamble);
-	if (status || (writer->events_written < stage->in->event_count && write_events(writer)) ||
-	    output_flush(output))
+	if (status || (writer->events_written < stage->in->event_count && write_events(writer)))
 		return -1;
-	if (write_fully_at(output->fd, BYTES_OF(*header), 0))
-		return fail("%s: %s", output->name, strerror(errno));
+	if (write_header(writer))
+		return -1;
 	return copy_staging(writer);
 }
 
@@ -296,6 +326,7 @@ struct stage *file_writer_new(struct output *output, int level)
 		.samples = write_samples,
 		.record = write_record,
 		.payload = encoder_write,
+		.flush = encoder_flush_output,
 		.finish = finish,
 		.release = release,
 	};

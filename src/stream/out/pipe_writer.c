@@ -34,11 +34,6 @@ static int write_preamble(struct stage *stage, const struct preamble *before)
 	return status;
 }
 
-static int flush(struct stage *stage)
-{
-	return encoder_flush(stage) ? -1 : output_flush(((struct encoder *)stage)->output);
-}
-
 struct stage *pipe_writer_new(struct output *output, int level)
 {
 	static const struct stage_ops ops = {
@@ -46,8 +41,8 @@ struct stage *pipe_writer_new(struct output *output, int level)
 		.samples = encoder_samples,
 		.record = encoder_record,
 		.payload = encoder_write,
-		.flush = flush,
-		.finish = flush,
+		.flush = encoder_flush_output,
+		.finish = encoder_flush_output,
 		.release = encoder_release,
 	};
 	struct encoder *encoder = stage_new(&ops, sizeof(*encoder), NULL);
