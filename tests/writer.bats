@@ -79,6 +79,21 @@ header_size() {
 	done
 }
 
+@test "perf reads -z output that is several zstd frames long" {
+	need_perf
+	flood 70000 >in
+	perf-cat -z in >pipe
+	perf-cat -z in -o file
+	(($(grep -oaP '\x28\xb5\x2f\xfd' pipe | wc -l) >= 3))
+	perf-cat pipe | cmp - in
+	for reader in "${READERS[@]}"; do
+		for recording in pipe file; do
+			assert_equal "$(read_with "$reader" $recording script -G -F tid,time --ns | cksum)" \
+				"$(read_with "$reader" in script -G -F tid,time --ns | cksum)"
+		done
+	done
+}
+
 @test "what fails on pipe data works on our file" {
 	need_recorder -e sched:sched_switch
 	workload family family.c

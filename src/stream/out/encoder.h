@@ -1,19 +1,15 @@
 /* What both writers start with: a stage that puts records out, compressed or not. */
 #pragma once
 
-#include "stream/out/output.h"
+#include "stream/out/compressor.h"
 #include "stream/stage.h"
-
-enum { COMPRESSION_LEVEL_MAX = 22 };
 
 struct encoder {
 	struct stage stage;
 	struct output *output;
 	int level;
-	struct ZSTD_CCtx_s *stream; /* NULL until the first sample: the preamble stays readable */
-	struct buffer pending;
-	uint64_t bytes_in;
-	uint64_t bytes_out;
+	struct compressor
+		*compressor; /* NULL until the first sample: the preamble stays readable */
 };
 
 /* For a stage_ops. The first never compresses. */
