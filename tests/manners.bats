@@ -21,7 +21,7 @@ stream() {
 	done
 	assert_refused 2 "more than one input" perf-dump a b
 	assert_refused 2 "neither pipe nor file" perf-cat --format tape
-	assert_refused 2 "from 1 to 22" perf-cat -z23
+	assert_refused 2 "from 0 to 22" perf-cat -z23
 }
 
 @test "an operand, -i, - and stdin are the same input" {

@@ -94,6 +94,11 @@ header_size() {
 	done
 }
 
+@test "-z0 is no compression" {
+	generate tasks >in
+	perf-cat -z -z0 in | cmp - in
+}
+
 @test "what fails on pipe data works on our file" {
 	need_recorder -e sched:sched_switch
 	workload family family.c

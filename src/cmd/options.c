@@ -36,7 +36,7 @@ static int set_format(char *name)
 static int set_compression(char *text)
 {
 	int64_t level = 1;
-	int status = text ? parse_integer(text, 1, COMPRESSION_LEVEL_MAX, &level) : 0;
+	int status = text ? parse_integer(text, 0, COMPRESSION_LEVEL_MAX, &level) : 0;
 
 	shared.sink.compression = (int)level;
 	return status;
@@ -73,7 +73,7 @@ static const struct tool_option symbol_options[] = {
 
 static const struct tool_option writer_options[] = {
 	{ "format", 0, "pipe|file", "write this format, whatever the output is", .handle = set_format },
-	{ "compression-level", 'z', "[=LEVEL]", "compress with zstd, at level 1 to 22", .handle = set_compression },
+	{ "compression-level", 'z', "[=LEVEL]", "compress with zstd, at level 1 to 22; 0 is off", .handle = set_compression },
 	{ "compat", 0, NULL, "leave out what perf 6.1 does not know", .flag = &shared.sink.compat },
 	{ 0 },
 };
