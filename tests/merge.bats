@@ -143,7 +143,7 @@ what_samples_are() {
 	mkfifo one two
 	{ cat large >two && cat large >one; } 3>&- &
 	timeout 60 perf-cat one two >out
-	assert_samples out 400000
+	assert_samples out 200000
 }
 
 @test "500 inputs" {

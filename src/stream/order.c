@@ -7,6 +7,7 @@ struct lane {
 	struct stage stage;
 	struct order *order;
 	struct sweeps sweeps;
+	uint64_t slack;
 	bool ended;
 };
 
@@ -84,6 +85,7 @@ static int lane_record(struct stage *stage, const uint8_t *record)
 	if (record_type(record) != RECORD_FINISHED_ROUND)
 		return take(lane, record_bytes(record));
 	sweeps_mark(&lane->sweeps);
+	lane->sweeps.bound -= MIN(lane->sweeps.bound, lane->slack);
 	return end_round(lane->order);
 }
 
@@ -185,6 +187,11 @@ struct stage *order_new(enum sort_depth depth, struct stage *next)
 struct stage *order_lane(struct stage *order, size_t index)
 {
 	return &((struct order *)order)->lanes[index].stage;
+}
+
+void order_set_slack(struct stage *lane, uint64_t slack)
+{
+	((struct lane *)lane)->slack = slack;
 }
 
 bool order_slowest_lane(const struct stage *stage, size_t *index)

@@ -28,5 +28,8 @@ int order_drain_reader(struct stage *stage);
 struct stage *order_new_with_lanes(size_t count, struct stage *next);
 struct stage *order_lane(struct stage *order, size_t index);
 
+/* For a lane whose records may be this many nanoseconds older than its markers promise. */
+void order_set_slack(struct stage *lane, uint64_t slack);
+
 /* The lane that the others wait for. False when all have ended. */
 bool order_slowest_lane(const struct stage *stage, size_t *index);

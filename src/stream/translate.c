@@ -14,10 +14,11 @@ static void patch_id(struct translation *translation, const struct event *event,
 {
 	uint64_t id = load64(at);
 
-	/* 0 stands for the first event, which may be first no longer. */
-	if (!id && target_of(translation, event)->index)
-		id = event_first_id(event);
-	if (translation->id && (id || target_of(translation, event)->index))
+	/* 0 stands for the first event, and can stay while that event stays first. */
+	if (!id && !translation->explicit_ids && !target_of(translation, event)->index)
+		return;
+	id = id ? id : event_first_id(event);
+	if (translation->id)
 		id = translation->id(translation, event, id);
 	store(at, 8, id);
 }
@@ -40,8 +41,8 @@ static void patch_time(const struct translation *translation, uint8_t *at)
 {
 	uint64_t time = load64(at);
 
-	if (!time || is_real_time(time))
-		store(at, 8, time ? time + translation->time_shift : translation->untimed);
+	if (is_real_time(time))
+		store(at, 8, time + translation->time_shift);
 }
 
 static void patch_address(struct translation *translation, uint8_t *at)
@@ -96,6 +97,21 @@ static void patch_reading_ids(struct translation *translation, const struct even
 		               sample + reading_locate(format, i, plan->fixed_size).id);
 }
 
+static void patch_raw_pids(struct translation *translation, const struct event *event,
+                           struct bytes raw)
+{
+	const struct tracepoint_fields *fields = &translation->tracepoints->by_event[event->index];
+
+	for (size_t i = 0; i < fields->count && !translation->tracepoints->big_endian; i++) {
+		struct bytes pid = { 0 };
+
+		if (fields->all[i].is_pid)
+			pid = tracepoint_field_bytes(&fields->all[i], raw, false);
+		if (pid.size >= 4 && (int32_t)load32(pid.data) > 0)
+			patch_pid(translation, (uint8_t *)pid.data);
+	}
+}
+
 /* Whichever of the two ids was there serves as the other. */
 static void complete_ids(struct sample_parts *parts)
 {
@@ -142,6 +158,9 @@ static int translate_sample(struct translation *translation, const uint8_t *samp
 	patch_shared_parts(translation, from, out->data + start, to->plan.offset, 1);
 	if (plan_has(&to->plan, PART_READ))
 		patch_reading_ids(translation, from, &to->plan, out->data + start);
+	if (translation->tracepoints && plan_has(&to->plan, PART_RAW))
+		patch_raw_pids(translation, from,
+		               raw_contents(sample_part(&to->plan, out->data + start, PART_RAW)));
 	if (translation->address)
 		patch_sample_addresses(translation, &to->plan, out->data + start);
 	return 0;
@@ -164,7 +183,7 @@ static void patch_item(struct layout_visitor *visitor, const struct item *item, 
 		patch_other_id(patcher->translation, patcher->event, at);
 	else if (item->kind == ITEM_ID)
 		patch_id(patcher->translation, patcher->event, at);
-	else if (item->kind == ITEM_TIME && load64(at))
+	else if (item->kind == ITEM_TIME)
 		patch_time(patcher->translation, at);
 	else if (item->kind == ITEM_ADDRESS)
 		patch_address(patcher->translation, at);

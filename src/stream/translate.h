@@ -2,13 +2,15 @@
 #pragma once
 
 #include "stream/locate.h"
+#include "stream/raw_fields.h"
 
 struct translation {
 	const struct preamble *from;
 	const struct preamble *to;
 	const uint32_t *events; /* an index in `to` for each in `from`; NULL if they are the same */
 	uint64_t time_shift;
-	uint64_t untimed; /* the time for records that have time 0 */
+	bool explicit_ids; /* id 0, which means the first event, is replaced like any other */
+	const struct tracepoints *tracepoints; /* of `from`, whose fields may hold pids; or NULL */
 
 	/* Each may be NULL, for no change. */
 	uint64_t (*id)(struct translation *translation, const struct event *event, uint64_t id);

@@ -1,10 +1,7 @@
-/* The merged preamble: equal events become one, with a layout that holds all their samples. */
+#include "rewrite/merge/events.h"
+
 #include "base/memory.h"
 #include "format/tracing_data.h"
-#include "rewrite/merge/internal.h"
-#include "stream/descriptors.h"
-
-#include <inttypes.h>
 
 #define WHAT_IS_COUNTED                                                                            \
 	(ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_EXCLUDE_IDLE |           \
@@ -60,25 +57,24 @@ static void unite(struct attr *to, const struct attr *from)
 }
 
 /* A group survives if its members are all new, and so still stand together. */
-static void keep_whole_groups(struct merge *merge, const struct member *member, size_t known)
+static void keep_whole_groups(struct preamble *out, const struct merge_input *input, size_t known)
 {
-	FOR_EACH_EVENT(event, member->survey.preamble) {
-		const uint32_t *places = &member->events[event->index];
+	FOR_EACH_EVENT(event, input->preamble) {
+		const uint32_t *places = &input->events[event->index];
 
 		for (uint32_t i = 0; i < event->group_size && places[0] >= known; i++)
 			if (places[i] != places[0] + i)
-				merge->out->events[places[0]].group_size = 0;
+				out->events[places[0]].group_size = 0;
 	}
 }
 
-static int add_events(struct merge *merge, struct member *member)
+static int add_events(struct preamble *out, struct merge_input *input)
 {
-	const struct preamble *preamble = member->survey.preamble;
-	struct preamble *out = merge->out;
+	const struct preamble *preamble = input->preamble;
 	size_t known = out->event_count;
 	bool *taken = alloc_zeroed(known, sizeof(*taken));
 
-	member->events = alloc_zeroed(preamble->event_count, sizeof(*member->events));
+	input->events = alloc_zeroed(preamble->event_count, sizeof(*input->events));
 	FOR_EACH_EVENT(event, preamble) {
 		size_t index = 0;
 
@@ -91,100 +87,14 @@ static int add_events(struct merge *merge, struct member *member)
 			index = out->event_count;
 			preamble_copy_event(out, event)->ids.size = 0;
 		}
-		member->events[event->index] = (uint32_t)index;
+		input->events[event->index] = (uint32_t)index;
 	}
 	free(taken);
-	keep_whole_groups(merge, member, known);
+	keep_whole_groups(out, input, known);
 	return out->event_count > EVENT_COUNT_MAX
 	               ? fail("cannot merge more than %d events, which is the limit",
 	                      EVENT_COUNT_MAX)
 	               : 0;
-}
-
-struct old_id {
-	uint64_t id;
-	struct member *member;
-	const struct event *event;
-};
-
-static int compare_old_ids(const void *left, const void *right)
-{
-	const struct old_id *a = left;
-	const struct old_id *b = right;
-
-	return a->id != b->id ? COMPARE(a->id, b->id) : COMPARE(a->member, b->member);
-}
-
-static uint64_t new_id(struct translation *translation, const struct event *event, uint64_t id)
-{
-	struct member *member = member_of(translation);
-	size_t place;
-
-	if (id == member->last_id.old && id)
-		return member->last_id.new;
-	place = count_up_to(member->ids, member->id_count, sizeof(struct id_change), id);
-	if (!id || !place || member->ids[place - 1].old != id)
-		return member->first_ids[event->index];
-	member->last_id = member->ids[place - 1];
-	return member->last_id.new;
-}
-
-/* Ids keep their order, which is that of the CPUs. An event without any gets one. */
-static int renumber_ids(struct merge *merge)
-{
-	struct old_id *all = NULL;
-	size_t count = 0;
-
-	FOR_EACH_MEMBER(member, merge) {
-		const struct preamble *preamble = member->survey.preamble;
-
-		member->first_ids = alloc_zeroed(preamble->event_count, sizeof(uint64_t));
-		member->translation.id = new_id;
-		FOR_EACH_EVENT(event, preamble) {
-			size_t before = count;
-
-			for (size_t at = 0; at < event->ids.size && count <= ID_COUNT_MAX; at += 8)
-				if (id_owner(preamble, load64(event->ids.data + at)) == event)
-					*APPEND(all, count) =
-						(struct old_id){ load64(event->ids.data + at),
-						                 member, event };
-			if (count == before)
-				*APPEND(all, count) = (struct old_id){ 0, member, event };
-		}
-	}
-	sort_array(all, count, sizeof(*all), compare_old_ids);
-	for (size_t i = 0; i < count; i++) {
-		struct member *member = all[i].member;
-		uint32_t index = all[i].event->index;
-
-		*APPEND(member->ids, member->id_count) = (struct id_change){ all[i].id, i + 1 };
-		if (!member->first_ids[index])
-			member->first_ids[index] = i + 1;
-		buffer_add_u64(&merge->out->events[member->events[index]].ids, i + 1);
-	}
-	free(all);
-	return count > ID_COUNT_MAX
-	               ? fail("cannot merge more than %d ids, which is the limit", ID_COUNT_MAX)
-	               : 0;
-}
-
-/* perf needs the ids of all events in one place, and a trailer on every record or on none. */
-static void align_layouts(struct merge *merge)
-{
-	struct preamble *out = merge->out;
-	bool trailers = preamble_has_flag(out, ATTR_SAMPLE_ID_ALL);
-	bool alike = out->events->attr.sample_type & (SAMPLE_ID | SAMPLE_IDENTIFIER);
-
-	FOR_EACH_MEMBER(member, merge)
-		trailers |= preamble_has_flag(member->survey.preamble, ATTR_SAMPLE_ID_ALL);
-	FOR_EACH_EVENT(event, out)
-		alike &= event->attr.sample_type == out->events->attr.sample_type;
-	FOR_EACH_EVENT(event, out) {
-		event->attr.flags |= trailers ? ATTR_SAMPLE_ID_ALL : 0;
-		if (!alike && out->event_count > 1 && !merge->only_counts)
-			event->attr.sample_type |= SAMPLE_IDENTIFIER;
-		event->announce_name = event->name_source != NAME_DERIVED;
-	}
 }
 
 static const struct tracepoint *find_clash(const struct tracing *known,
@@ -199,27 +109,27 @@ static const struct tracepoint *find_clash(const struct tracing *known,
 	return NULL;
 }
 
-static int add_tracing(struct merge *merge, const struct member *member)
+static int add_tracing(struct preamble *out, const struct merge_input *input)
 {
-	struct buffer *all = &merge->out->tracing;
+	struct buffer *all = &out->tracing;
 	struct tracing known;
 	struct tracing added;
 	int status = 0;
 
 	tracing_parse(buffer_bytes(all), &known);
-	tracing_parse(buffer_bytes(&member->survey.preamble->tracing), &added);
+	tracing_parse(buffer_bytes(&input->preamble->tracing), &added);
 	for (size_t i = 0; i < added.count && !status; i++) {
 		const struct tracepoint *new = &added.tracepoints[i];
 
 		if (find_clash(&known, new) || (all->size && known.big_endian != added.big_endian))
-			status = fail("cannot merge %s: the format or number of its tracepoint "
-			              "%s:%.*s clashes "
-			              "with an earlier input's, and perf keeps one set",
-			              member->name, new->system, (int)new->name.size,
-			              new->name.data);
+			status =
+				fail("cannot merge %s: the format or number of its tracepoint "
+			             "%s:%.*s clashes "
+			             "with an earlier input's, and perf keeps one set",
+			             input->name, new->system, (int)new->name.size, new->name.data);
 	}
 	if (!all->size)
-		buffer_add(all, buffer_bytes(&member->survey.preamble->tracing));
+		buffer_add(all, buffer_bytes(&input->preamble->tracing));
 	else if (!status && added.count)
 		tracing_add(all, added.tracepoints, added.count);
 	tracing_free(&known);
@@ -228,48 +138,63 @@ static int add_tracing(struct merge *merge, const struct member *member)
 }
 
 /* A dynamic PMU's number belongs to one boot. */
-static int check_pmus(const struct member *base, const struct member *member)
+static int check_pmus(const struct merge_input *base, const struct merge_input *input)
 {
-	FOR_EACH_EVENT(event, member->survey.preamble) {
+	FOR_EACH_EVENT(event, input->preamble) {
 		uint32_t type = event->attr.type;
-		struct bytes own = pmu_name(
-			preamble_feature(member->survey.preamble, FEATURE_PMU_MAPPINGS), type);
-		struct bytes mappings =
-			preamble_feature(base->survey.preamble, FEATURE_PMU_MAPPINGS);
+		struct bytes own =
+			pmu_name(preamble_feature(input->preamble, FEATURE_PMU_MAPPINGS), type);
+		struct bytes mappings = preamble_feature(base->preamble, FEATURE_PMU_MAPPINGS);
 
 		if (type > PMU_BREAKPOINT && own.size && mappings.size &&
 		    !bytes_equal(own, pmu_name(mappings, type)))
-			return refuse(base, member, "they number the PMU %.*s differently",
+			return refuse(base, input, "they number the PMU %.*s differently",
 			              (int)own.size, own.data);
 	}
 	return 0;
 }
 
-int plan_events(struct merge *merge)
+/* perf looks each sample's CPU up in the topology, so the features are the largest machine's. */
+static const struct merge_input *with_most_cpus(const struct merge_inputs *inputs)
 {
-	const struct member *base = merge->members;
-	struct preamble *out;
+	const struct merge_input *largest = inputs->all;
 
-	/* perf looks each sample's CPU up in the topology, so the largest machine's features serve.
-	 */
-	FOR_EACH_MEMBER(member, merge)
-		if (preamble_cpu_count(member->survey.preamble) >
-		    preamble_cpu_count(base->survey.preamble))
-			base = member;
-	out = merge->out = preamble_copy(base->survey.preamble);
+	FOR_EACH_INPUT(input, inputs)
+		if (preamble_cpu_count(input->preamble) > preamble_cpu_count(largest->preamble))
+			largest = input;
+	return largest;
+}
+
+int events_unite(const struct merge_inputs *inputs, struct preamble **result)
+{
+	const struct merge_input *base = with_most_cpus(inputs);
+	struct preamble *out = *result = preamble_copy(base->preamble);
+
 	while (out->event_count)
 		preamble_remove_event(out, out->event_count - 1);
 	out->tracing.size = 0;
 	out->origin = (struct origin){ 0 };
 	preamble_forget_time_range(out);
-	FOR_EACH_MEMBER(member, merge)
-		if (check_pmus(base, member) || add_tracing(merge, member) ||
-		    add_events(merge, member))
+	FOR_EACH_INPUT(input, inputs)
+		if (check_pmus(base, input) || add_tracing(out, input) || add_events(out, input))
 			return -1;
-	align_layouts(merge);
-	if (renumber_ids(merge))
-		return -1;
-	preamble_seal(out);
-	descriptors_refresh(out);
+	FOR_EACH_EVENT(event, out)
+		event->announce_name = event->name_source != NAME_DERIVED;
 	return 0;
+}
+
+void events_align_layouts(const struct merge_inputs *inputs, struct preamble *out, bool need_ids)
+{
+	bool alike = out->events->attr.sample_type & (SAMPLE_ID | SAMPLE_IDENTIFIER);
+	bool trailers = false;
+
+	FOR_EACH_INPUT(input, inputs)
+		trailers |= preamble_has_flag(input->preamble, ATTR_SAMPLE_ID_ALL);
+	FOR_EACH_EVENT(event, out)
+		alike &= event->attr.sample_type == out->events->attr.sample_type;
+	FOR_EACH_EVENT(event, out) {
+		event->attr.flags |= trailers ? ATTR_SAMPLE_ID_ALL : 0;
+		if (!alike && (need_ids || out->event_count > 1))
+			event->attr.sample_type |= SAMPLE_IDENTIFIER;
+	}
 }

@@ -1,0 +1,147 @@
+#!/usr/bin/env bats
+# A sample that was taken once is written once, however the inputs overlap or were merged before.
+
+load lib/common
+
+rows() {
+	perf-dump --sorted -F time,event,pid,tid,period,ip,comm,dso "$1"
+}
+
+record_types() {
+	perf-dump "$1" | cut -d' ' -f1 | grep -v FINISHED_ | sort | uniq -c
+}
+
+@test "merging is associative, and overlap changes nothing" {
+	merge-properties
+}
+
+@test "pieces that overlap, and the same file twice, give the original" {
+	generate tasks samples=1000 cpus=4 events=cpu-clock,page-faults >in
+	perf-filter --time 0%-60% in >early
+	perf-filter --time 40%-100% in -z -o late
+	for inputs in "early late" "in in" "late in early late"; do
+		read -ra names <<<"$inputs"
+		emit out perf-cat "${names[@]}"
+		assert_same <(rows in) <(rows out)
+		assert_same <(record_types in | grep -E 'COMM|MMAP|FORK|EXIT') <(record_types out | grep -E 'COMM|MMAP|FORK|EXIT')
+	done
+}
+
+@test "merging a folder into itself again adds only what is new" {
+	mkdir d
+	generate tasks host=a wall=1700000000000000000 parts="ip tid time period" >d/a.data
+	generate tasks host=a seed=2 first_id=50 start=2000000000000 wall=1700001000000000000 >d/b.data
+	generate tasks host=b seed=3 wall=1700000000500000000 kernel=0xffffffff92000000 >d/c.data
+	perf-cat d/*.data -o d/all.data
+	cp d/all.data first
+	for _ in 1 2; do
+		perf-cat d/*.data -o d/all.data
+		assert_same <(rows first) <(rows d/all.data)
+		assert_same <(record_types first) <(record_types d/all.data)
+	done
+	rm d/c.data
+	generate tasks host=c seed=4 wall=1600000000000000000 >d/e.data
+	perf-cat d/*.data -o d/all.data
+	assert_samples d/all.data 1200
+}
+
+@test "real recordings of a daemon keep its pid in any grouping, and perf counts each sample once" {
+	need_recorder
+	bash -c 'while ((SECONDS < 30)); do :; done' 3>&- &
+	daemon=$!
+	for run in 1 2 3 4; do
+		perf record -q -B --no-bpf-event -e cpu-clock -F 2000 -p "$daemon" -o "$run" sleep 0.1 3>&- &
+		recorders+=($!)
+	done
+	wait "${recorders[@]}"
+	kill "$daemon"
+	perf-cat 1 2 -o left
+	perf-cat 3 4 >right
+	emit out perf-cat left right 2 3
+	assert_equal "$(perf-dump -F pid out | sort -u)" "$daemon"
+	for reader in "${READERS[@]}"; do
+		assert_same <(for run in 1 2 3 4; do script "$run" --ns -F comm,tid,time,period,ip,sym,dso; done | sort) \
+			<(script out --ns -F comm,tid,time,period,ip,sym,dso | sort)
+		assert_equal "$(read_with "$reader" left report --stdio --header 2>&1 | grep -c '^# perf version : [0-9][!-~]*$')" 1
+	done
+}
+
+@test "counters that samples read keep their weights, whichever way the pieces overlap" {
+	for inherit in 0 1; do
+		generate group inherit="$inherit" >in
+		for pair in '--time=0%-60% --time=40%-100%' '--event=cycles --event=instructions' '--tid=100,101 --tid=101,102' \
+			'--cpu=0 --cpu=1' '--every=7 --time=+0,'; do
+			perf-filter "${pair% *}" in >one
+			perf-filter "${pair#* }" in >two
+			emit out perf-cat one two
+			assert_same <(perf-dump --sorted -F time,event,period,val,ena,run in) <(perf-dump -F time,event,period,val,ena,run out)
+		done
+	done
+	generate thread_reads >in
+	emit out perf-cat in in
+	assert_equal "$(perf-synth-round --stat-only out | perf-dump -F val | tail -n 1)" 5456
+}
+
+@test "pieces that tell again of their threads and maps give the whole" {
+	for restated in timed untimed; do
+		generate split_by_cpu restated="$restated" >whole
+		generate split_by_cpu restated="$restated" cpu=0 >zero
+		generate split_by_cpu restated="$restated" cpu=1 >one
+		emit "$restated" perf-cat one zero
+		assert_same <(rows whole) <(rows "$restated")
+	done
+	need_perf
+	for reader in "${READERS[@]}"; do
+		for merged in timed untimed; do
+			assert_same <(script whole -F comm,tid,time,event,period,ip,dso) <(script "$merged" -F comm,tid,time,event,period,ip,dso)
+		done
+	done
+}
+
+@test "of two copies of a sample, the one that says more is kept" {
+	generate tasks >in
+	for option in --strip=cpu --strip=callchain --max-stack=2 --every=5; do
+		perf-filter "$option" in >less
+		emit out perf-cat less in
+		assert_same <(perf-dump --sorted -F time,cpu,period,ips in) <(perf-dump -F time,cpu,period,ips out)
+	done
+}
+
+@test "samples that only look alike all stay" {
+	generate coarse_clock >in
+	perf-filter --where 'addr == 1 || addr == 8' in >one
+	perf-filter --where 'addr != 1' in >two
+	emit out perf-cat one two
+	assert_same <(perf-dump -F time,addr in | sort) <(perf-dump -F time,addr out | sort)
+	generate tasks >here
+	for other in host=other first_id=50 kernel=0xffffffff92000000 comm=other; do
+		emit out perf-cat here <(generate tasks "$other")
+		assert_samples out 600
+	done
+	generate tasks parts="ip tid period" >untimed
+	emit out perf-cat untimed untimed
+	assert_samples out 600
+}
+
+@test "pieces whose events were renamed stay apart, with their pids" {
+	generate tasks >in
+	perf-filter --time 0%-50% in | perf-annotate-names --prefix before- >one
+	perf-filter --time 0%-50% --invert in | perf-annotate-names --prefix after- >two
+	emit out perf-cat one two two
+	assert_same <(rows one && rows two) <(rows out)
+}
+
+@test "a sample that came too late is written once as well" {
+	generate at_times times=10,20,30,40,50,60,70,80,15,90,100,110 >late
+	generate at_times times=10,15,20,30,40,50,60,70,80,90,100,110 >orderly
+	for other in late orderly; do
+		perf-cat late "$other" >out
+		assert_samples out 12
+	done
+}
+
+@test "pieces with many maps at their start take no quadratic time" {
+	generate many_maps maps=40000 samples=40000 >in
+	(ulimit -t 3 && perf-cat in in >out)
+	assert_same <(record_types in) <(record_types out | grep -v EVENT_UPDATE)
+}
