@@ -2,11 +2,9 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 static _Thread_local char last_message[ERROR_MESSAGE_MAX];
-static struct error_handlers installed;
 static _Thread_local bool notes_muted;
 
 void error_set(const char *format, ...)
@@ -30,27 +28,15 @@ void note(const char *format, ...)
 	char message[ERROR_MESSAGE_MAX];
 	va_list arguments;
 
-	if (notes_muted || !installed.note)
+	if (notes_muted)
 		return;
 	va_start(arguments, format);
 	vsnprintf(message, sizeof(message), format, arguments);
 	va_end(arguments);
-	installed.note(message);
+	note_show(format, message);
 }
 
 void notes_mute(bool muted)
 {
 	notes_muted = muted;
-}
-
-void error_set_handlers(struct error_handlers handlers)
-{
-	installed = handlers;
-}
-
-void out_of_memory(void)
-{
-	if (installed.out_of_memory)
-		installed.out_of_memory();
-	abort();
 }

@@ -7,7 +7,7 @@
 
 enum { ERROR_MESSAGE_MAX = 4096 };
 
-/* The arguments may include error_message() itself, to add context. */
+/* Each thread has its own. The arguments may include error_message() itself, to add context. */
 void error_set(const char *format, ...) PRINTF(1);
 const char *error_message(void);
 
@@ -16,12 +16,8 @@ const char *error_message(void);
 
 /* Something that the user should know, and that does not stop the work. */
 void note(const char *format, ...) PRINTF(1);
-void notes_mute(bool muted);
+void notes_mute(bool muted); /* for this thread */
 
-struct error_handlers {
-	void (*note)(const char *message);
-	void (*out_of_memory)(void); /* must not return */
-};
-
-void error_set_handlers(struct error_handlers handlers);
+/* The program defines these two. Any thread may call them. Notes of one `kind` share a format. */
+void note_show(const char *kind, const char *message);
 _Noreturn void out_of_memory(void);

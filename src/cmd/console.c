@@ -39,6 +39,12 @@ void console_say(const char *message)
 	buffer_free(&line);
 }
 
+void note_show(const char *kind, const char *message)
+{
+	(void)kind;
+	console_say(message);
+}
+
 void console_blame(const char *text, uint64_t position)
 {
 	culprit = text;

@@ -165,7 +165,7 @@ static int dispatch(const struct tool *tool, struct run *run, int argc, char **a
 	return run_tool(tool, run);
 }
 
-static void die_without_memory(void)
+void out_of_memory(void)
 {
 	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
 	signals_abandon_output();
@@ -188,7 +188,6 @@ int tool_main(const struct tool *tool, int argc, char **argv)
 
 	fill_closed_descriptors();
 	console_init(tool->name);
-	error_set_handlers((struct error_handlers){ console_say, die_without_memory });
 	status = dispatch(tool, &run, argc, argv);
 	consumer_left = run.destination->consumer_left;
 	signals_guard(NULL);

@@ -14,6 +14,17 @@ void requirement_failed(const char *what)
 	abort();
 }
 
+void note_show(const char *kind, const char *message)
+{
+	(void)kind;
+	(void)message;
+}
+
+void out_of_memory(void)
+{
+	abort();
+}
+
 struct memory_file memory_file_new(struct bytes contents)
 {
 	struct memory_file file = { .fd = memfd_create("fuzz", 0) };
