@@ -1,32 +1,25 @@
 #include "cmd/console.h"
 
 #include "base/memory.h"
+#include "base/stopwatch.h"
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdio.h>
-#include <time.h>
 
 enum { FIRST_PROGRESS_MS = 1000, PROGRESS_MS = 200, CULPRIT_MAX = 200 };
 
 static const char *name;
 static uint64_t next_progress_ms;
-static bool progress_shown;
+static atomic_bool progress_shown;
 static const char *culprit;
 static size_t culprit_position;
-
-static uint64_t now_ms(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
-	return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
 
 void console_init(const char *tool_name)
 {
 	name = tool_name;
-	next_progress_ms = now_ms() + FIRST_PROGRESS_MS;
+	next_progress_ms = monotonic_ms() + FIRST_PROGRESS_MS;
 }
 
 void console_say(const char *message)
@@ -37,12 +30,6 @@ void console_say(const char *message)
 	text_add_escaped(&line, bytes_of_string(message), "");
 	fprintf(stderr, "%s: %s\n", name, buffer_string(&line));
 	buffer_free(&line);
-}
-
-void note_show(const char *kind, const char *message)
-{
-	(void)kind;
-	console_say(message);
 }
 
 void console_blame(const char *text, uint64_t position)
@@ -67,9 +54,9 @@ void console_show_culprit(void)
 
 void console_progress(uint64_t done, uint64_t size)
 {
-	if (!size || now_ms() < next_progress_ms)
+	if (!size || monotonic_ms() < next_progress_ms)
 		return;
-	next_progress_ms = now_ms() + PROGRESS_MS;
+	next_progress_ms = monotonic_ms() + PROGRESS_MS;
 	progress_shown = true;
 	fprintf(stderr, "\r%s: %.0f%% of %" PRIu64 " MB\033[K", name,
 	        100 * (double)done / (double)size, size / 1000000);
@@ -77,7 +64,6 @@ void console_progress(uint64_t done, uint64_t size)
 
 void console_end_progress(void)
 {
-	if (progress_shown)
+	if (atomic_exchange(&progress_shown, false))
 		fputs("\r\033[K", stderr);
-	progress_shown = false;
 }

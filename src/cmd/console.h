@@ -5,7 +5,7 @@
 
 void console_init(const char *tool_name);
 
-/* One line, with the tool's name. Control characters are escaped. */
+/* One line, with the tool's name. Control characters are escaped. Any thread may call it. */
 void console_say(const char *message);
 
 /* The first remembers a place in an option's text, and the second shows it with a mark. */

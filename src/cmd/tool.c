@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "cmd/conclusion.h"
 #include "cmd/console.h"
+#include "cmd/notes.h"
 #include "cmd/options.h"
 #include "cmd/signals.h"
 #include "stream/input_files.h"
@@ -197,6 +198,7 @@ int tool_main(const struct tool *tool, int argc, char **argv)
 	sink_free(&run.sink);
 	output_free(&run.output);
 	free(shared.inputs);
+	notes_sum_up();
 	signals_raise_pending();
 	if (consumer_left)
 		signals_die_of(SIGPIPE);
