@@ -90,6 +90,7 @@ int sink_open(struct sink *sink, const char *path, struct sink_options options)
 	*sink = (struct sink){ .options = options };
 	if (output_open(&sink->output, path))
 		return -1;
+	sink->output.repair_advice = "; perf-cat --salvage makes a recording of it";
 	is_file = output_is_file(&sink->output);
 	if (options.format == FORMAT_BY_TARGET)
 		sink->options.format = is_file ? FORMAT_FILE : FORMAT_PIPE;

@@ -135,7 +135,7 @@ static void tell_of_partial(const struct output *output, enum contents contents)
 {
 	const struct replacement *file = &output->file;
 	const char *advice =
-		contents == CONTENTS_BROKEN ? "; perf-cat --salvage reads a recording there" : "";
+		contents == CONTENTS_BROKEN && output->repair_advice ? output->repair_advice : "";
 
 	if (replacement_target_exists(file))
 		note("%s is left as it was; the new output is kept as %s%s", output->name,

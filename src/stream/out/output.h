@@ -18,6 +18,7 @@ struct output {
 
 	/* The owner may set these after output_open(). */
 	struct bytes unfinished_mark; /* ends the contents unless they are whole */
+	const char *repair_advice;    /* ends the note about a broken file */
 	struct source *lender;        /* an input whose pages may go to a pipe without a copy */
 
 	bool is_pipe;
