@@ -135,7 +135,7 @@ static int take_operands(const struct tool *tool, int argc, char **argv)
 		add_input("-");
 	for (size_t i = 0; i < shared.input_count; i++)
 		from_stdin += !strcmp(shared.inputs[i], "-");
-	if (shared.input_count > 1 && !tool->merger)
+	if (shared.input_count > 1 && !tool->merger && !tool->read_inputs)
 		return fail("more than one input; perf-cat merges recordings");
 	return from_stdin > 1 ? fail("stdin can be read only once") : 0;
 }
@@ -144,9 +144,9 @@ int options_parse(const struct tool *tool, int argc, char **argv)
 {
 	const struct tool_option *all[OPTIONS_MAX];
 	struct option longs[OPTIONS_MAX + 1] = { 0 };
-	char letters[3 * OPTIONS_MAX + 2] = ":";
+	char letters[3 * OPTIONS_MAX + 3] = "-:"; /* operands come in their turn, as code 1 */
 	size_t count = gather(tool, all);
-	char *end = letters + 1;
+	char *end = letters + 2;
 	int code;
 
 	for (size_t i = 0; i < count; i++) {
@@ -165,6 +165,10 @@ int options_parse(const struct tool *tool, int argc, char **argv)
 	while ((code = getopt_long(argc, argv, letters, longs, NULL)) != -1) {
 		size_t i = 0;
 
+		if (code == 1) {
+			add_input(optarg);
+			continue;
+		}
 		while (i < count && longs[i].val != code)
 			i++;
 		if (i == count ? reject(code, argv[optind - 1]) : apply(all[i]))
@@ -178,8 +182,11 @@ void options_help(const struct tool *tool, struct buffer *text)
 	const struct tool_option *all[OPTIONS_MAX];
 	size_t count = gather(tool, all);
 
-	buffer_printf(text, "Usage: %s [OPTION]... [RECORDING]%s\n%s\n\n", tool->name,
-	              tool->merger ? "..." : "", tool->purpose);
+	buffer_printf(text, "Usage: %s [OPTION]... %s\n%s\n\n", tool->name,
+	              tool->operands ? tool->operands
+	              : tool->merger ? "[RECORDING]..."
+	                             : "[RECORDING]",
+	              tool->purpose);
 	for (size_t i = 0; i < count; i++) {
 		const char *argument = all[i]->argument ? all[i]->argument : "";
 		size_t start = text->size;

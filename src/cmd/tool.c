@@ -59,6 +59,8 @@ static int check_ends(const struct tool *tool, const struct run *run)
 			return fail("the input is a terminal; name a recording, or pipe one in");
 	if (!tool->prints_text && isatty(output->fd))
 		return fail("will not write a recording to a terminal; use a pipe, > or -o");
+	if (run->binary_output && isatty(output->fd))
+		return fail("will not write compressed data to a terminal; use a pipe, > or -o");
 	if (!fstat(output->fd, &status) && input_reads_file(&run->input, &status))
 		return fail("the output is the input itself; -o FILE can replace it safely");
 	if (target && input_directory_claims(&run->input, target))
@@ -132,12 +134,13 @@ static int run_tool(const struct tool *tool, struct run *run)
 		run->input.progress = console_progress;
 	if (tool->look_ahead && tool->look_ahead(run))
 		return conclude(tool, run, -1);
+	if (tool->read_inputs)
+		return conclude(tool, run, tool->read_inputs(run));
 
 	builder = stage_new(&ops, sizeof(*builder), NULL);
 	builder->tool = tool;
 	builder->run = run;
 	status = conclude(tool, run, input_run(&run->input, &builder->stage));
-	console_end_progress();
 	stages_free(&builder->stage);
 	return status;
 }

@@ -22,11 +22,15 @@ struct run {
 	struct output output;       /* of any other */
 	struct output *destination; /* the one of the two that is in use */
 	struct symbol_options symbols;
+	bool binary_output; /* `check_options` sets it if what the tool prints is not for a terminal
+	                     */
 };
 
 struct tool {
 	const char *name;
 	const char *purpose;
+	const char *
+		operands; /* as --help shows them; NULL for a recording, or with a merger several */
 	const char *example;
 	const struct tool_option *options;
 	bool prints_text;
@@ -38,6 +42,8 @@ struct tool {
 	int (*look_ahead)(struct run *run);
 	/* Puts the tool's stages in front of `*chain`, which is the sink, or NULL for text. */
 	int (*build)(struct run *run, const struct preamble *preamble, struct stage **chain);
+	/* In place of `build`, for a tool that reads each of several inputs by itself. */
+	int (*read_inputs)(struct run *run);
 	/* Follows the main output's close, to close any others likewise. Gives the exit status. */
 	int (*conclude)(struct run *run, enum ending ending);
 	void (*clean_up)(void);

@@ -125,6 +125,23 @@ int input_run(struct input *input, struct stage *stages)
 	return status ? status : stages_finish(stages);
 }
 
+void input_take_part(struct input *input, size_t index, struct input *part)
+{
+	*part = (struct input){
+		.stop = input->stop,
+		.recordings = &input->recordings[index],
+		.count = 1,
+		.opened_ns = monotonic_ns(),
+	};
+	part->recordings->source.wait_context = part;
+}
+
+void input_release_part(struct input *part)
+{
+	recording_stop(part->recordings);
+	stage_free(part->liveness_watcher);
+}
+
 const char *input_damage(const struct input *input, size_t index)
 {
 	const struct recording *recording = &input->recordings[index];

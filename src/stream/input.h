@@ -43,6 +43,13 @@ void input_close(struct input *input);
 /* Reads to the end, or to damage, and finishes the stages. */
 int input_run(struct input *input, struct stage *stages);
 
+/*
+ * Makes `part` an input that has just one of the recordings, so that each can be read by itself, on
+ * any thread. input_release_part() frees what the reading took; call it after freeing the stages.
+ */
+void input_take_part(struct input *input, size_t index, struct input *part);
+void input_release_part(struct input *part);
+
 /* What was wrong with an input after input_run(), or NULL. */
 const char *input_damage(const struct input *input, size_t index);
 
