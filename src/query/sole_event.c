@@ -1,6 +1,7 @@
 #include "query/sole_event.h"
 
 #include "base/memory.h"
+#include "query/event_kind.h"
 #include "query/event_pattern.h"
 
 int sole_event_describe(struct profile *profile, const char *pattern)
@@ -17,21 +18,6 @@ int sole_event_describe(struct profile *profile, const char *pattern)
 	return matches ? 0 : fail_for_event(preamble, pattern);
 }
 
-static bool are_core_variants(const struct event *a, const struct event *b)
-{
-	const char *rest_a = strchr(a->name, '/');
-	const char *rest_b = strchr(b->name, '/');
-
-	if (a->attr.type == b->attr.type &&
-	    (a->attr.type == PMU_HARDWARE || a->attr.type == PMU_CACHE))
-		return a->attr.config != b->attr.config &&
-		       (uint32_t)a->attr.config == (uint32_t)b->attr.config &&
-		       !((a->attr.flags ^ b->attr.flags) &
-		         (ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL));
-	return rest_a && rest_b && a->attr.type != b->attr.type && names_core_pmu(a->name) &&
-	       names_core_pmu(b->name) && !strcmp(rest_a, rest_b);
-}
-
 int sole_event_check(const struct profile *profile, const char *pattern)
 {
 	const struct event *first = NULL;
@@ -41,7 +27,9 @@ int sole_event_check(const struct profile *profile, const char *pattern)
 	FOR_EACH_EVENT(event, profile->stage.in) {
 		if (profile->events[event->index].ignored || !profile->events[event->index].samples)
 			continue;
-		several |= first && !are_core_variants(first, event);
+		several =
+			several || (first && event_first_variant(profile->stage.in, first) !=
+		                                     event_first_variant(profile->stage.in, event));
 		buffer_printf(&names, "%s%s (#%u)", first ? ", " : "", event->name, event->index);
 		first = first ? first : event;
 	}

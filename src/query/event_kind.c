@@ -1,0 +1,43 @@
+#include "query/event_kind.h"
+
+#include "query/event_pattern.h"
+
+enum { SOFTWARE_CPU_CLOCK, SOFTWARE_TASK_CLOCK };
+
+static bool are_core_variants(const struct event *a, const struct event *b)
+{
+	const char *rest_a = strchr(a->name, '/');
+	const char *rest_b = strchr(b->name, '/');
+
+	if (a->attr.type == b->attr.type &&
+	    (a->attr.type == PMU_HARDWARE || a->attr.type == PMU_CACHE))
+		return a->attr.config != b->attr.config &&
+		       (uint32_t)a->attr.config == (uint32_t)b->attr.config &&
+		       !((a->attr.flags ^ b->attr.flags) &
+		         (ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL));
+	return rest_a && rest_b && a->attr.type != b->attr.type && names_core_pmu(a->name) &&
+	       names_core_pmu(b->name) && !strcmp(rest_a, rest_b);
+}
+
+const struct event *event_first_variant(const struct preamble *preamble, const struct event *event)
+{
+	const struct event *first = preamble->events;
+
+	while (first < event && !are_core_variants(first, event))
+		first++;
+	return first;
+}
+
+bool event_counts_cpu_time(const struct event *event)
+{
+	return event->attr.type == PMU_SOFTWARE && (event->attr.config == SOFTWARE_CPU_CLOCK ||
+	                                            event->attr.config == SOFTWARE_TASK_CLOCK);
+}
+
+/* The scheduler's sched_stat tracepoints count each hit as the nanoseconds that it reports. */
+bool event_counts_time(const struct event *event)
+{
+	return event_counts_cpu_time(event) || starts_with(event->name, "offcpu-time") ||
+	       (event->attr.type == PMU_TRACEPOINT &&
+	        starts_with(event->name, "sched:sched_stat_"));
+}
