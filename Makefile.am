@@ -1,11 +1,11 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src \
-	$(ZSTD_CFLAGS) $(ZLIB_CFLAGS) $(ELF_CFLAGS) $(DW_CFLAGS)
+	$(ZSTD_CFLAGS) $(ZLIB_CFLAGS) $(DEFLATE_CFLAGS) $(ELF_CFLAGS) $(DW_CFLAGS)
 AM_CFLAGS = -std=gnu11 -Wall -Wextra -Wconversion
 ARFLAGS = cr
 
 # Each tool loads only the libraries that it uses, which is most of its start-up time.
 AM_LDFLAGS = -Wl,--as-needed
-LDADD = libcmd.a libperfpipe.a $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS) -liberty
+LDADD = libcmd.a libperfpipe.a $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS) $(DEFLATE_LIBS) -liberty
 
 bin_PROGRAMS = perf-annotate-names perf-cat perf-dump perf-filter perf-fold \
 	perf-synth-clock perf-synth-round perf-unwind

@@ -20,6 +20,7 @@ AC_DEFUN([PERFPIPE_MISSING],
 
 PKG_CHECK_MODULES([ZSTD], [libzstd >= 1.4], [], [PERFPIPE_MISSING([libzstd], [libzstd-dev])])
 PKG_CHECK_MODULES([ZLIB], [zlib], [], [PERFPIPE_MISSING([zlib], [zlib1g-dev])])
+PKG_CHECK_MODULES([DEFLATE], [libdeflate], [], [PERFPIPE_MISSING([libdeflate], [libdeflate-dev])])
 PKG_CHECK_MODULES([ELF], [libelf], [], [PERFPIPE_MISSING([libelf], [libelf-dev])])
 PKG_CHECK_MODULES([DW], [libdw], [], [PERFPIPE_MISSING([libdw], [libdw-dev])])
 AC_SEARCH_LIBS([pthread_create], [pthread])
