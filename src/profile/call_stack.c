@@ -19,30 +19,43 @@ static void add(struct call_stack *stack, uint64_t address, const struct maps *m
 	stack->all[stack->count++] = (struct code_address){ address, maps };
 }
 
-/* Gives how many frames came before the user's, or SIZE_MAX if the chain has no user part. */
+/*
+ * Each section starts where the thread was stopped, and goes on with return addresses. Those lie
+ * after the call: on the next line, or in the next function if the call never returns. So we step
+ * back a byte, unless an unwinder has done so.
+ *
+ * Gives how many frames came before the user's, or SIZE_MAX if the chain has no user part.
+ */
 static size_t add_chain(struct call_stack *stack, const struct machine *machine,
-                        const struct thread *thread, struct bytes words)
+                        const struct thread *thread, struct bytes words, bool unwound)
 {
 	size_t before_user = SIZE_MAX;
 	struct code_address *next = stack->all;
 
 	for (struct chain_section section; chain_take_section(&words, &section);) {
 		const struct maps *maps = machine_maps(machine, thread, section.mode);
+		uint64_t back = !(unwound && section.marker == CONTEXT_USER);
 
 		if (section.marker == CONTEXT_USER)
 			before_user = MIN(before_user, (size_t)(next - stack->all));
 		for (size_t at = 0; at < section.addresses.size; at += 8)
-			*next++ =
-				(struct code_address){ load64(section.addresses.data + at), maps };
+			*next++ = (struct code_address){
+				load64(section.addresses.data + at) - (at ? back : 0), maps
+			};
 	}
 	stack->count = (size_t)(next - stack->all);
 	return before_user;
 }
 
-/* Each branch is a call that has not returned. The innermost's target names the function. */
-static void add_branches(struct call_stack *stack, const struct maps *maps, struct bytes entries)
+/* Each branch is a call that has not returned. They replace the callers in the user's chain. */
+static void add_branches(struct call_stack *stack, size_t before_user, const struct maps *maps,
+                         struct bytes entries)
 {
-	add(stack, load64(entries.data + 8), maps);
+	/* If the chain does not say where the thread was, the last call's target is the function.
+	 */
+	if (stack->count == before_user)
+		add(stack, load64(entries.data + 8), maps);
+	stack->count = before_user + 1;
 	for (size_t at = 0; at < entries.size; at += BRANCH_ENTRY_SIZE)
 		add(stack, load64(entries.data + at), maps);
 }
@@ -54,16 +67,15 @@ void call_stack_collect(struct call_stack *stack, struct machine *machine,
 	const struct sample_plan *plan = &event->plan;
 	const struct maps *user = &thread->process->maps;
 	size_t before_user = add_chain(stack, machine, thread,
-	                               callchain_words(sample_part(plan, sample, PART_CALLCHAIN)));
+	                               callchain_words(sample_part(plan, sample, PART_CALLCHAIN)),
+	                               event_copies_stack(event));
 
 	if (plan->branch_sample_type & BRANCH_CALL_STACK && before_user != SIZE_MAX) {
 		struct bytes entries =
 			branch_entries(plan, sample_part(plan, sample, PART_BRANCHES));
 
-		if (entries.size) {
-			stack->count = before_user;
-			add_branches(stack, user, entries);
-		}
+		if (entries.size)
+			add_branches(stack, before_user, user, entries);
 	} else if (event_copies_stack(event)) {
 		unwind(machine->places, thread, event, sample_part(plan, sample, PART_REGS_USER),
 		       sample_part(plan, sample, PART_STACK), stack->unwound);

@@ -7,7 +7,7 @@
 #include "profile/stack_walk.h"
 
 struct code_address {
-	uint64_t address;
+	uint64_t address;        /* a caller's lies within its call instruction */
 	const struct maps *maps; /* the address space that it lies in */
 };
 

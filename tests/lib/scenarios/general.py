@@ -84,7 +84,7 @@ def tasks(rec, seed=1, samples=300, events="cpu-clock", parts="ip tid time id cp
             user, in_kernel = APP + rng.randrange(0x10000), kernel and roll > 0.85
             ip = kernel + rng.randrange(0x1000) if in_kernel else user
             chain = [r.CONTEXT_KERNEL, ip] * bool(in_kernel) + [r.CONTEXT_USER, user]
-            chain += [APP + 0x100 * rng.randrange(256) for _ in range(rng.randrange(6))]
+            chain += [APP + 0x100 * rng.randrange(256) + 5 for _ in range(rng.randrange(6))]
             rec.sample(event, pid=owner, tid=tid, misc=r.KERNEL if in_kernel else r.USER, ip=ip, period=weight,
                        callchain=chain, addr=rng.getrandbits(64), weight=rng.randrange(100), raw=rng.randbytes(12),
                        branches=[(user, user + 4)] * rng.randrange(3), aux=rng.randbytes(8 * rng.randrange(3)),
