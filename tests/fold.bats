@@ -10,11 +10,11 @@ folded_by_perf() {
 	need_recorder -g
 	workload family family.c
 	record all -e page-faults -c 1 -g ./family
-	# perf 6.1 misnames PLT stubs.
-	perf-filter -S '*@plt' --invert all >live
+	# perf 6.1 misnames PLT stubs. Every perf misnames a caller that ends in its call, as _start does.
+	perf-filter -S '*@plt' --invert all | perf-filter --where 'callchain has "main"' >live
 	generate tasks samples=1000 kernel=0 >generated
 	for recording in live generated; do
-		assert_same <(folded_by_perf "$recording") <(perf-fold "$recording" 2>/dev/null)
+		assert_same <(folded_by_perf "$recording") <(perf-fold --no-inline "$recording" 2>/dev/null)
 	done
 }
 
@@ -22,7 +22,7 @@ folded_by_perf() {
 	need_recorder -g -m 2048
 	workload faults faults.c -O2 -fomit-frame-pointer
 	record in -e page-faults:u -c 8 -m 2048 --call-graph dwarf ./faults 4096 20000
-	assert_same <(folded_by_perf in | grep touch_pages) <(perf-fold in | grep touch_pages)
+	assert_same <(folded_by_perf in | grep touch_pages) <(perf-fold --no-inline in | grep touch_pages)
 	assert_same <(perf-fold in) <(perf-unwind in | perf-fold)
 }
 

@@ -1,4 +1,4 @@
-#include "cmd/tool.h"
+#include "cmd/stack_options.h"
 #include "machine/planner.h"
 #include "report/folded_stacks.h"
 
@@ -18,6 +18,7 @@ static const struct tool_option options[] = {
 	{ "count", 0, NULL, "weigh each sample as 1, not by its period", .flag = &fold.count },
 	{ "pid-frames", 0, NULL, "keep processes apart, as COMM-PID", .flag = &fold.pids },
 	{ "tid-frames", 0, NULL, "keep threads apart, as COMM-PID/TID", .flag = &fold.tids },
+	STACK_OPTIONS,
 	{ 0 },
 };
 /* clang-format on */
@@ -26,6 +27,7 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 {
 	(void)preamble;
 	fold.symbols = run->symbols;
+	fold.stacks = stack_options;
 	*chain = planner_new(folded_stacks_new(fold, &run->output));
 	return 0;
 }

@@ -12,8 +12,10 @@ static unsigned needs(const struct stage *stage, const struct preamble *preamble
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct profile *profile = (struct profile *)stage;
+	struct places *places = places_of(stage->machine, profile->options.symbols);
 
 	(void)before;
+	places->with_lines |= profile->options.detail == FRAMES_BY_ADDRESS;
 	while (profile->event_count < stage->in->event_count)
 		APPEND(profile->events, profile->event_count);
 	if (profile->ops->describe && profile->ops->describe(profile))
@@ -22,8 +24,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 	    !preamble_samples(stage->in, SAMPLE_CALLCHAIN))
 		return fail(
 			"this recording has no samples with addresses, so it has no call stacks");
-	return call_stack_describe(&profile->addresses,
-	                           places_of(stage->machine, profile->options.symbols), stage->in);
+	return call_stack_describe(&profile->addresses, places, stage->in);
 }
 
 static const struct name *comm_of(struct profile *profile, const struct thread *thread)
@@ -68,8 +69,11 @@ static int take_sample(struct profile *profile, const uint8_t *record)
 		profiled->samples += weight.is_sample;
 		if (!weight.is_sample || profiled->ignored)
 			continue;
-		if (!sample.stack)
+		if (!sample.comm)
 			resolve(profile, event, record, &sample);
+		profile->rootless += !sample.stack;
+		if (!sample.stack)
+			continue;
 		sample.event = weight.event;
 		sample.weight = weight.count.value;
 		if (profile->ops->sample(profile, &sample))
@@ -99,6 +103,9 @@ static int finish(struct stage *stage)
 {
 	struct profile *profile = (struct profile *)stage;
 
+	if (profile->rootless && !profile->stacks.count)
+		return fail("--root: no call stack has a function named '%s'",
+		            profile->options.stacks.root);
 	note_losses(&profile->losses, profile->sample_records);
 	return profile->ops->finish ? profile->ops->finish(profile) : 0;
 }
@@ -130,5 +137,6 @@ void *profile_new(const struct profile_ops *ops, size_t size, struct profile_opt
 	profile->ops = ops;
 	profile->options = options;
 	profile->stacks.detail = options.detail;
+	profile->stacks.options = options.stacks;
 	return profile;
 }

@@ -18,7 +18,7 @@ struct sample {
 	uint32_t pid;
 	uint32_t tid;
 	const struct name *comm;
-	const struct stack *stack; /* use its id now, and leave its frames until `finish` */
+	const struct stack *stack;
 };
 
 struct profiled_event {
@@ -40,6 +40,7 @@ struct profile_ops {
 
 struct profile_options {
 	struct symbol_options symbols;
+	struct stack_options stacks;
 	enum frame_detail detail;
 	bool in_time_order; /* or else only each thread's names and maps are on time */
 };
@@ -55,6 +56,7 @@ struct profile {
 	struct profiled_event *events; /* by index */
 	size_t event_count;
 	uint64_t sample_records;
+	uint64_t rootless;    /* samples that were left out for lacking the --root function */
 	struct losses losses; /* told in a note at the end */
 
 	struct counters counters;

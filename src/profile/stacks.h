@@ -6,6 +6,7 @@
 #pragma once
 
 #include "profile/call_stack.h"
+#include "profile/stack_options.h"
 
 struct name {
 	uint32_t id;
@@ -19,14 +20,31 @@ struct module {
 	const struct name *path;
 	const struct name *short_name;
 	struct build_id build_id; /* the size is 0 if it is not known */
+	bool missing;             /* a file that is not on this machine, or not the recorded one */
 };
 
 struct frame {
 	const struct name *function; /* NULL if no symbol covers it */
 	const struct module *module; /* NULL if nothing was mapped there; see frame_detail */
-	uint64_t offset;             /* in the module, with FRAMES_BY_ADDRESS */
-	uint32_t id;
+
+	/* With FRAMES_BY_ADDRESS. All but the offset need debug information, or are NULL or 0. */
+	uint64_t offset; /* in the module; the same for a frame and those inlined into it */
+	const struct name *linkage_name;
+	const struct name *file;
+	uint32_t line;
+	uint32_t first_line; /* of the function */
+
 	bool in_kernel;
+	bool inlined; /* into the next frame outward */
+	uint32_t id;
+};
+
+/* The frames at one address, innermost first: the inlined ones, and the one that they are in. */
+struct nest {
+	uint32_t id;
+	uint32_t depth;
+	const uint32_t *frames;
+	const struct nest *from_root; /* its part from the --root function inward, or NULL */
 };
 
 struct stack {
@@ -42,9 +60,10 @@ enum frame_detail {
 
 enum { RECENT_NAMES = 4096 };
 
-/* Zeroed but for the detail, it is ready. A machine's places can serve only one. */
+/* Zeroed but for the detail and options, it is ready. A machine's places can serve only one. */
 struct stacks {
 	enum frame_detail detail;
+	struct stack_options options;
 
 	/* By id. */
 	const struct name **names;
@@ -53,14 +72,19 @@ struct stacks {
 	size_t module_count;
 	const struct frame **frames;
 	size_t frame_count;
+	const struct nest **nests;
+	size_t nest_count;
 	const struct stack **all;
 	size_t count;
 
 	struct table name_table;
 	struct table module_table;
 	struct table frame_table;
-	struct table stack_table;
+	struct table nest_table;
+	struct table stack_table; /* by the ids of nests */
 	struct buffer key;
+	struct buffer nest_key;
+	struct buffer text;
 	struct {
 		uint64_t identity;
 		const struct name *name;
@@ -69,9 +93,9 @@ struct stacks {
 
 const struct name *stacks_intern_name(struct stacks *stacks, const char *text)
 	__attribute__((returns_nonnull));
+/* NULL for a stack that lacks the --root function. */
 const struct stack *stacks_intern(struct stacks *stacks, struct places *places,
-                                  const struct call_stack *addresses)
-	__attribute__((returns_nonnull));
+                                  const struct call_stack *addresses);
 void stacks_free(struct stacks *stacks);
 
 static inline const struct frame *stack_frame(const struct stacks *stacks,
@@ -82,3 +106,5 @@ static inline const struct frame *stack_frame(const struct stacks *stacks,
 
 /* Adds the frame's function or, without one, its module in brackets. Nothing is escaped. */
 void frame_add_label(const struct frame *frame, struct buffer *text);
+/* Adds a label or a thread's name as folded stacks spell it: escaped, and with : for ;. */
+void add_folded_name(struct buffer *text, struct bytes name);

@@ -42,17 +42,6 @@ static int take_sample(struct profile *profile, const struct sample *sample)
 	return 0;
 }
 
-/* A semicolon would start another frame. */
-static void add_name(struct buffer *line, struct bytes name)
-{
-	size_t start = line->size;
-
-	text_add_escaped(line, name, "");
-	for (size_t at = start; at < line->size; at++)
-		if (line->data[at] == ';')
-			line->data[at] = ':';
-}
-
 /* Each frame's text, by id, so that none is escaped twice. */
 static struct buffer *spell_frames(const struct stacks *stacks)
 {
@@ -63,7 +52,7 @@ static struct buffer *spell_frames(const struct stacks *stacks)
 		label.size = 0;
 		frame_add_label(stacks->frames[id], &label);
 		buffer_add_char(&spellings[id], ';');
-		add_name(&spellings[id], buffer_bytes(&label));
+		add_folded_name(&spellings[id], buffer_bytes(&label));
 	}
 	buffer_free(&label);
 	return spellings;
@@ -76,7 +65,7 @@ static void add_line(const struct folded_stacks *folded, const struct buffer *sp
 	const struct stack *stack = stacks->all[key->stack];
 	size_t end;
 
-	add_name(text, bytes_of_string(stacks->names[key->comm]->text));
+	add_folded_name(text, bytes_of_string(stacks->names[key->comm]->text));
 	if (folded->options.pids || folded->options.tids)
 		buffer_printf(text, "-%d", (int)key->pid);
 	if (folded->options.tids)
@@ -160,7 +149,8 @@ struct stage *folded_stacks_new(struct fold_options options, struct output *outp
 		.release = release,
 	};
 	struct folded_stacks *folded = profile_new(
-		&ops, sizeof(*folded), (struct profile_options){ .symbols = options.symbols });
+		&ops, sizeof(*folded),
+		(struct profile_options){ .symbols = options.symbols, .stacks = options.stacks });
 
 	folded->options = options;
 	folded->output = output;

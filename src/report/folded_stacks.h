@@ -1,6 +1,7 @@
 /* Adds up weights by call stack, and prints them as flame-graph input. */
 #pragma once
 
+#include "profile/stack_options.h"
 #include "stream/out/output.h"
 #include "stream/stage.h"
 #include "symbols/options.h"
@@ -11,6 +12,7 @@ struct fold_options {
 	bool pids;
 	bool tids;
 	struct symbol_options symbols;
+	struct stack_options stacks;
 };
 
 struct stage *folded_stacks_new(struct fold_options options, struct output *output);

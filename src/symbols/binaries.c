@@ -1,6 +1,7 @@
 #include "symbols/binaries.h"
 
 #include "base/memory.h"
+#include "symbols/sources.h"
 #include "symbols/unwind/rules.h"
 
 enum { UNUSED_MAX = 64, UNUSED_SYMBOLS_MAX = 1 << 20 };
@@ -34,6 +35,7 @@ static void unload(void *value)
 {
 	struct binary *binary = value;
 
+	source_cache_free(binary->source_cache);
 	unwind_tables_free(binary->unwind_tables);
 	symbols_free(&binary->symbols);
 	elf_file_close(&binary->debug);

@@ -17,6 +17,7 @@ struct binary {
 	uint64_t shift; /* for the kernel: from the recording's addresses to the table's */
 
 	struct unwind_tables *unwind_tables;
+	struct source_cache *source_cache;
 };
 
 /* Its separate debug file, or NULL. */

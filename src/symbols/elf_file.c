@@ -75,8 +75,10 @@ bool elf_file_open(struct elf_file *file, const char *path)
 	ioctl(fd, FS_IOC_GETVERSION, &generation);
 	file->generation = (uint32_t)generation;
 	opened = adopt(file, elf_begin(fd, ELF_C_READ_MMAP, NULL));
-	if (opened)
+	if (opened) {
 		elf_cntl(file->elf, ELF_C_FDREAD);
+		file->path = copy_string(path);
+	}
 	close(fd);
 	return opened;
 }
@@ -99,6 +101,7 @@ bool elf_file_open_own_vdso(struct elf_file *file)
 void elf_file_close(struct elf_file *file)
 {
 	elf_end(file->elf);
+	free(file->path);
 	*file = (struct elf_file){ 0 };
 }
 

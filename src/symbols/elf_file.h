@@ -8,7 +8,8 @@
 #include <sys/stat.h>
 
 struct elf_file {
-	Elf *elf; /* NULL if it is not open */
+	Elf *elf;   /* NULL if it is not open */
+	char *path; /* NULL for one that is only in memory */
 	GElf_Ehdr header;
 	struct build_id build_id;
 	struct stat status;

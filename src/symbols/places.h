@@ -2,7 +2,7 @@
 #pragma once
 
 #include "machine/machine.h"
-#include "symbols/lookup.h"
+#include "symbols/sources.h"
 #include "symbols/unwind/rules.h"
 
 /* It stays valid until the next look-up. */
@@ -13,7 +13,9 @@ struct place {
 	uint64_t offset;
 
 	/* Each is filled in when it is first asked for. */
-	const struct frame *frame; /* by profile/stacks.c */
+	uint32_t nest; /* its id plus one, by profile/ */
+	bool sources_known;
+	struct sources *sources;
 	const struct unwind_rule *rule;
 	struct function function;
 };
@@ -23,6 +25,7 @@ enum { PLACE_CACHE_BITS = 15 };
 struct places {
 	struct binaries binaries;
 	struct rules rules;
+	bool with_lines; /* set it before the first look-up, if sources need their lines */
 	struct place cache[1 << PLACE_CACHE_BITS];
 };
 
@@ -55,6 +58,22 @@ static inline const struct function *place_function(struct places *places, struc
 	if (!place->function.name)
 		place_fill_function(places, place);
 	return &place->function;
+}
+
+/* NULL if it has no debug information. */
+static inline struct sources *place_sources(struct places *places, struct place *place)
+{
+	if (!place->sources_known)
+		place->sources = look_up_sources(&places->binaries, place->file, place->offset,
+		                                 place->address, places->with_lines);
+	place->sources_known = true;
+	return place->sources;
+}
+
+/* As place_sources(), for a call stack: NULL also if the user wants no inlined functions. */
+static inline struct sources *place_frames(struct places *places, struct place *place)
+{
+	return places->binaries.search.options.no_inline ? NULL : place_sources(places, place);
 }
 
 void place_fill_rule(struct places *places, struct place *place);

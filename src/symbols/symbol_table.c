@@ -1,11 +1,11 @@
 #include "symbols/symbol_table.h"
 
 #include "base/memory.h"
+#include "symbols/demangle.h"
 
 #include <ctype.h>
-#include <libiberty/demangle.h>
 
-enum { PAGE_SIZE = 4096, NESTING_MAX = 8, MANGLED_MAX = 8192 };
+enum { PAGE_SIZE = 4096, NESTING_MAX = 8 };
 
 struct symbol *symbols_add(struct symbols *symbols, uint64_t start, uint64_t size, const char *name,
                            enum binding binding)
@@ -137,8 +137,7 @@ const char *symbol_name(struct symbol *symbol)
 
 	if (symbol->shown)
 		return symbol->shown;
-	if (name[0] == '_' && strlen(name) < MANGLED_MAX)
-		symbol->shown = cplus_demangle(name, DMGL_NO_OPTS);
+	symbol->shown = demangle(name);
 	if (symbol->is_stub)
 		replace_string(&symbol->shown,
 		               format_string("%s@plt", symbol->shown ? symbol->shown : name));

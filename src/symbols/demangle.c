@@ -1,0 +1,85 @@
+#include "symbols/demangle.h"
+
+#include <ctype.h>
+#include <libiberty/demangle.h>
+
+enum { MANGLED_MAX = 8192 };
+
+char *demangle(const char *name)
+{
+	return name[0] == '_' && strlen(name) < MANGLED_MAX ? cplus_demangle(name, DMGL_NO_OPTS)
+	                                                    : NULL;
+}
+
+static bool is_in_word(char c)
+{
+	return isalnum((unsigned char)c) || c == '_' || c == '$' || c & 0x80;
+}
+
+/* The length of a word like "operator<<" or "operator()", whose brackets are no list; or 0. */
+static size_t operator_length(const char *name, const char *at)
+{
+	static const char *const signs[] = { "()", "<=>", "<<=", ">>=", "->*", "<<",
+		                             ">>", "<=",  ">=",  "->",  "<",   ">" };
+	const size_t length = strlen("operator");
+
+	if (*at != 'o' || !starts_with(at, "operator") || (at > name && is_in_word(at[-1])))
+		return 0;
+	for (size_t i = 0; i < sizeof(signs) / sizeof(*signs); i++)
+		if (starts_with(at + length, signs[i]))
+			return length + strlen(signs[i]);
+	return strspn(at + length, "+-*/%^&|~!=,[]") + length;
+}
+
+/* Just past the bracket that closes the one at `at`, or NULL. */
+static const char *end_of_list(const char *name, const char *at)
+{
+	size_t angles = 0;
+	size_t parentheses = 0;
+
+	do {
+		size_t skipped = starts_with(at, "->") ? 2 : operator_length(name, at);
+
+		if (*at == '(' || *at == ')')
+			parentheses += *at == '(' ? 1 : -(size_t)1;
+		else if (!parentheses && (*at == '<' || *at == '>')) /* or else it may compare */
+			angles += *at == '<' ? 1 : -(size_t)1;
+		if (!*at)
+			return NULL;
+		at += skipped ? skipped : 1;
+	} while (angles || parentheses);
+	return at;
+}
+
+/* Rust writes `f::<T>`, but `<impl T>` in the same place is a part of the path. */
+static bool is_rust_list(const char *at)
+{
+	return starts_with(at, "::<") && !starts_with(at, "::<impl ");
+}
+
+void add_short_name(struct buffer *text, const char *name)
+{
+	/* A bracket after anything else is part of a name: (anonymous namespace), <T as Trait>. */
+	bool after_word = false;
+
+	for (const char *at = name; *at;) {
+		size_t length = operator_length(name, at);
+		const char *list = is_rust_list(at) ? at + 2 : at + starts_with(at, " <");
+		const char *end;
+
+		if (!after_word || (*list != '<' && *list != '(') ||
+		    (*at == ' ' && at[-1] != '<')) {
+			after_word = length || is_in_word(*at) || *at == ']' || *at == '}';
+			buffer_add(text, bytes_at(at, length ? length : 1));
+			at += length ? length : 1;
+			continue;
+		}
+		end = end_of_list(name, list);
+		/* Python's own names look like py::<module>:FILE. */
+		if (!end || (end[0] == ':' && end[1] != ':')) {
+			buffer_add_string(text, at);
+			return;
+		}
+		at = end + (starts_with(end, " const::") ? strlen(" const") : 0);
+	}
+}

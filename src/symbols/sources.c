@@ -1,0 +1,170 @@
+#include "symbols/sources.h"
+
+#include "base/memory.h"
+#include "symbols/debug_info/debug_info.h"
+#include "symbols/demangle.h"
+
+/* Symbols have the identities below this, among those of their binary. */
+#define FIRST_IDENTITY BIT(31)
+
+struct source_cache {
+	struct debug_info *info; /* NULL if the binary has none */
+	uint64_t kernel_shift;   /* from the recording's addresses to those of vmlinux */
+	bool trouble_told;
+	struct table by_address;
+	struct table names;
+};
+
+struct known_name {
+	char *demangled;
+	uint64_t identity;
+};
+
+static struct debug_info *open_debug_info(const struct binary *binary, const struct elf_file *file)
+{
+	struct debug_paths paths = { .root = binary->search->options.symfs,
+		                     .binary = binary->file.path };
+
+	if (!file || !file->path || !paths.binary)
+		return NULL;
+	paths.debug = file->path;
+	return debug_info_open(file->elf, paths);
+}
+
+/* The recording says where _text or _stext was. They differ only where there is a .head.text. */
+static uint64_t kernel_shift(const struct binary *kernel)
+{
+	const struct mapped_files *recorded = kernel->search->recorded;
+	GElf_Shdr text;
+
+	if (!recorded->reference_address)
+		return 0;
+	if ((!strcmp(recorded->reference_name, "_text") &&
+	     elf_file_section(&kernel->file, ".head.text", &text)) ||
+	    elf_file_section(&kernel->file, ".text", &text))
+		return text.sh_addr - recorded->reference_address;
+	return 0;
+}
+
+/* NULL if there is no debug information. */
+static struct source_cache *cache_of(struct binaries *binaries, struct mapped_file *mapped)
+{
+	struct binary *binary = mapped ? binaries_find(binaries, mapped) : NULL;
+	struct source_cache *cache;
+
+	if (!binary || !binary->file.elf)
+		return NULL;
+	if (!binary->source_cache) {
+		cache = binary->source_cache = alloc_zeroed(1, sizeof(*cache));
+		cache->info = open_debug_info(binary, &binary->file);
+		if (!cache->info)
+			cache->info = open_debug_info(binary, binary_debug_file(binary));
+		if (mapped->kind == MAPPED_KERNEL)
+			cache->kernel_shift = kernel_shift(binary);
+	}
+	return binary->source_cache->info ? binary->source_cache : NULL;
+}
+
+static struct function intern(const struct binary *binary, const char *text, bool is_function)
+{
+	struct table *names = &binary->source_cache->names;
+	struct known_name *name = table_obtain(names, bytes_of_string(text), sizeof(*name));
+
+	if (!name->identity) {
+		name->identity = binary->serial * BIT(32) + FIRST_IDENTITY + table_count(names);
+		name->demangled = is_function ? demangle(text) : NULL;
+	}
+	return (struct function){
+		.name = name->demangled ? name->demangled : (const char *)table_key(name).data,
+		.identity = name->identity,
+	};
+}
+
+static struct source_function source_of(const struct source_frame *frame)
+{
+	return (struct source_function){ .linkage_name = frame->function,
+		                         .file = frame->file,
+		                         .line = frame->line,
+		                         .first_line = frame->first_line };
+}
+
+static void fill(struct sources *sources, const struct binary *binary, uint64_t address,
+                 bool with_lines)
+{
+	struct source_cache *cache = binary->source_cache;
+	struct source_frames frames;
+
+	debug_info_find(cache->info, address, with_lines, &frames);
+	sources->all = alloc_zeroed(frames.count, sizeof(*sources->all));
+	for (size_t i = frames.count; i-- > 1;) {
+		struct source_function *source = &sources->all[sources->inlined_count];
+
+		if (!frames.all[i].function || !*frames.all[i].function)
+			continue;
+		*source = source_of(&frames.all[i]);
+		source->function = intern(binary, source->linkage_name, true);
+		sources->inlined_count++;
+	}
+	if (frames.count)
+		sources->all[sources->inlined_count] = source_of(frames.all);
+	if (!cache->trouble_told && debug_info_trouble(cache->info)) {
+		note("%s: some inlined functions or lines are missing from its debug information: "
+		     "%s",
+		     binary->path, debug_info_trouble(cache->info));
+		cache->trouble_told = true;
+	}
+}
+
+struct sources *look_up_sources(struct binaries *binaries, struct mapped_file *mapped,
+                                uint64_t offset, uint64_t address, bool with_lines)
+{
+	struct source_cache *cache = cache_of(binaries, mapped);
+	uint64_t key[] = { 0, with_lines };
+	struct sources *sources;
+
+	if (!cache)
+		return NULL;
+	if (mapped->kind == MAPPED_KERNEL)
+		key[0] = address + cache->kernel_shift;
+	else if (!elf_file_address(&mapped->binary->file, offset, &key[0]))
+		return NULL;
+	sources = table_obtain(&cache->by_address, BYTES_OF(key), sizeof(*sources));
+	if (!sources->all)
+		fill(sources, mapped->binary, key[0], with_lines);
+	return sources;
+}
+
+const struct source_line *sources_line(struct sources *sources, const struct mapped_file *mapped)
+{
+	if (!sources || !sources->all->file || !sources->all->line)
+		return NULL;
+	if (!sources->line.text) {
+		char *text = format_string("%s:%u", sources->all->file, sources->all->line);
+		struct function kept = intern(mapped->binary, text, false);
+
+		sources->line =
+			(struct source_line){ kept.name, basename(kept.name), kept.identity };
+		free(text);
+	}
+	return &sources->line;
+}
+
+static void release_sources(void *value)
+{
+	free(((struct sources *)value)->all);
+}
+
+static void release_name(void *value)
+{
+	free(((struct known_name *)value)->demangled);
+}
+
+void source_cache_free(struct source_cache *cache)
+{
+	if (!cache)
+		return;
+	table_clear(&cache->by_address, release_sources);
+	table_clear(&cache->names, release_name);
+	debug_info_close(cache->info);
+	free(cache);
+}
