@@ -1,6 +1,6 @@
 #include "base/memory.h"
 #include "base/parse.h"
-#include "cmd/tool.h"
+#include "cmd/stack_options.h"
 #include "machine/planner.h"
 #include "report/dump/checker.h"
 #include "report/dump/record_list.h"
@@ -33,6 +33,7 @@ static const struct tool_option options[] = {
 	{ "sorted", 0, NULL, "print in time order, as perf script does", .flag = &sorted },
 	{ "summary", 0, NULL, "say what the recording is, on one screen", .flag = &summary },
 	{ "check", 0, NULL, "print nothing; fail if perf would misread it", .flag = &check },
+	NO_INLINE_OPTION,
 	{ 0 },
 };
 /* clang-format on */

@@ -1,6 +1,6 @@
 #include "base/parse.h"
 #include "cmd/console.h"
-#include "cmd/tool.h"
+#include "cmd/stack_options.h"
 #include "machine/planner.h"
 #include "rewrite/filter/count_selector.h"
 #include "rewrite/filter/date_follower.h"
@@ -87,6 +87,7 @@ static const struct tool_option options[] = {
 	{ "strip", 0, "LIST", "remove fields: stack, regs, callchain, raw...", .handle = add_stripped },
 	{ "max-stack", 0, "N", "keep the innermost N frames", .handle = set_max_stack },
 	{ "drop-records", 0, "LIST", "remove records of these types", .handle = add_dropped },
+	NO_INLINE_OPTION,
 	{ 0 },
 };
 /* clang-format on */

@@ -233,6 +233,32 @@ static void get_sym(struct query_state *state, const struct column *column, stru
 		set_integer(value, column->type, function->into);
 }
 
+static void get_srcfunc(struct query_state *state, const struct column *column, struct value *value)
+{
+	const struct sources *sources =
+		is_sample(state) ? place_sources(state->machine->places, query_place(state)) : NULL;
+
+	if (sources && sources->inlined_count)
+		set_text(value, sources->all->function.name, sources->all->function.identity);
+	else
+		get_sym(state, column, value);
+}
+
+static void get_srcline(struct query_state *state, const struct column *column, struct value *value)
+{
+	const struct source_line *location;
+	struct place *place;
+
+	(void)column;
+	if (!is_sample(state))
+		return;
+	place = query_place(state);
+	location = sources_line(place_sources(state->machine->places, place), place->file);
+	set_text(value, location ? location->text : unknown_name,
+	         location ? location->identity : UNKNOWN_IDENTITY);
+	value->alias = location ? location->short_text : NULL;
+}
+
 static void get_depth(struct query_state *state, const struct column *column, struct value *value)
 {
 	if (is_sample(state))
@@ -241,10 +267,8 @@ static void get_depth(struct query_state *state, const struct column *column, st
 
 static void get_callchain_item(struct query_state *state, size_t index, struct value *value)
 {
-	const struct code_address *code = &query_call_stack(state)->all[index];
-	struct places *places = state->machine->places;
 	const struct function *function =
-		place_function(places, places_find(places, code->maps, code->address));
+		stack_function_at(query_call_stack(state), state->machine->places, index);
 
 	set_text(value, function->name, function->identity);
 }
@@ -392,6 +416,8 @@ const struct field field_table[] = {
 	{ "dso", get_dso, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
 	{ "sym", get_sym, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
 	{ "symoff", get_sym, VALUE_ADDRESS, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
+	{ "srcfunc", get_srcfunc, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
+	{ "srcline", get_srcline, VALUE_TEXT, 0, NEEDS_MACHINE | NEEDS_LINES, .sample_bits = SAMPLE_IP },
 	{ "callchain", get_depth, VALUE_LIST, 0, STACKS, .item_type = VALUE_TEXT, .get_item = get_callchain_item },
 	{ "depth", get_depth, VALUE_INTEGER, 0, STACKS, .size = 0 },
 	{ RAW_PREFIX "NAME", get_raw, VALUE_ABSENT, 0, NEEDS_TRACEPOINTS, .sample_bits = SAMPLE_RAW, .option = "-e TRACEPOINT" },

@@ -7,7 +7,7 @@ int query_describe(struct query_state *state, const struct preamble *preamble,
 	timeline_describe(&state->timeline, preamble);
 	state->machine = machine;
 	if (state->needs & NEEDS_MACHINE)
-		places_of(machine, state->symbol_options);
+		places_of(machine, state->symbol_options)->with_lines |= state->needs & NEEDS_LINES;
 	if (state->needs & NEEDS_TRACEPOINTS)
 		tracepoints_load(&state->tracepoints, preamble);
 	return state->needs & NEEDS_FRAMES
@@ -18,6 +18,7 @@ int query_describe(struct query_state *state, const struct preamble *preamble,
 void query_state_free(struct query_state *state)
 {
 	call_stack_free(&state->call_stack);
+	buffer_free(&state->functions.all);
 	counters_free(&state->counters);
 	tracepoints_free(&state->tracepoints);
 	timeline_free(&state->timeline);
@@ -73,11 +74,13 @@ struct place *query_place(struct query_state *state)
 	                   sample_word(&state->event->plan, state->record, PART_IP, 0));
 }
 
-const struct call_stack *query_call_stack(struct query_state *state)
+const struct stack_functions *query_call_stack(struct query_state *state)
 {
-	if (!state->call_stack_collected)
+	if (!state->call_stack_collected) {
 		call_stack_collect(&state->call_stack, state->machine, query_thread(state),
 		                   state->event, state->record);
+		stack_functions_list(&state->functions, state->machine->places, &state->call_stack);
+	}
 	state->call_stack_collected = true;
-	return &state->call_stack;
+	return &state->functions;
 }

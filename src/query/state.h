@@ -2,13 +2,13 @@
 #pragma once
 
 #include "machine/timeline.h"
-#include "profile/call_stack.h"
+#include "profile/stack_functions.h"
 #include "profile/weights.h"
 #include "stream/raw_fields.h"
 #include "stream/stage.h"
 
-/* A field may need this too, which the state provides for itself. */
-enum { NEEDS_TRACEPOINTS = NEEDS_LAST << 1 };
+/* A field may need these too, which the state provides for itself. */
+enum { NEEDS_TRACEPOINTS = NEEDS_LAST << 1, NEEDS_LINES = NEEDS_LAST << 2 };
 
 struct query_state {
 	unsigned needs;
@@ -22,6 +22,7 @@ struct query_state {
 
 	struct machine *machine;
 	struct call_stack call_stack;
+	struct stack_functions functions;
 	bool call_stack_collected;
 	struct counters counters;
 	struct tracepoints tracepoints;
@@ -65,4 +66,4 @@ static inline struct weight query_weight(const struct query_state *state)
 
 struct thread *query_thread(struct query_state *state);
 struct place *query_place(struct query_state *state);
-const struct call_stack *query_call_stack(struct query_state *state);
+const struct stack_functions *query_call_stack(struct query_state *state);
