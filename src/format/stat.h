@@ -58,6 +58,17 @@ struct stat_origin {
 /* Appends it as perf 6.1 would have written it. */
 void stat_config_downgrade(const uint8_t *record, struct stat_origin origin, struct buffer *out);
 
+static inline size_t thread_map_count(const uint8_t *record)
+{
+	return load64(record + 8);
+}
+
+/* NO_PID stands for all threads. */
+static inline uint32_t thread_map_tid(const uint8_t *record, size_t index)
+{
+	return load32(record + 16 + 24 * index);
+}
+
 /* One entry, for any thread. */
 const uint8_t *thread_map_build(struct buffer *out);
 
