@@ -14,23 +14,30 @@ const struct event *sparse_id_owner(const struct preamble *preamble, uint64_t id
 }
 
 /* Takes the trailer to stop at `end`. The first event says where in it the id is. */
-static struct location locate_from(const struct preamble *preamble, const uint8_t *record,
-                                   size_t end, bool big_endian)
+static inline const struct event *trailer_event(const struct preamble *preamble,
+                                                const uint8_t *record, size_t end, bool big_endian)
 {
 	const struct event *event = preamble->events;
 	const uint8_t *from_end = event->plan.from_end;
 	size_t id_from_end =
 		from_end[PART_IDENTIFIER] ? from_end[PART_IDENTIFIER] : from_end[PART_ID];
-	size_t size;
 
 	if (id_from_end && end >= RECORD_HEADER_SIZE + id_from_end) {
 		uint64_t id = load64(record + end - id_from_end);
 
 		event = id_event(preamble, big_endian ? __builtin_bswap64(id) : id);
 	}
-	if (!event || end < RECORD_HEADER_SIZE + (size_t)event->plan.trailer_size)
+	return event && end >= RECORD_HEADER_SIZE + (size_t)event->plan.trailer_size ? event : NULL;
+}
+
+static inline struct location locate_from(const struct preamble *preamble, const uint8_t *record,
+                                          size_t end, bool big_endian)
+{
+	const struct event *event = trailer_event(preamble, record, end, big_endian);
+	size_t size = event ? event->plan.trailer_size : 0;
+
+	if (!event)
 		return (struct location){ .body_end = record_size(record) };
-	size = event->plan.trailer_size;
 	return (struct location){ event, end - size, bytes_at(record + end - size, size) };
 }
 
@@ -84,18 +91,27 @@ const struct event *record_event(const struct preamble *preamble, const uint8_t 
 	return record_locate(preamble, record).event;
 }
 
-uint64_t record_word(const struct preamble *preamble, const uint8_t *record, enum sample_part part,
-                     uint64_t if_absent)
+uint64_t trailer_word(const struct preamble *preamble, const uint8_t *record, enum sample_part part,
+                      uint64_t if_absent)
 {
-	struct location location;
-	size_t from_end;
+	size_t end = record_size(record);
+	const struct event *event;
 
-	if (record_type(record) == RECORD_SAMPLE)
-		return sample_word(&sample_event(preamble, record)->plan, record, part, if_absent);
-	location = record_locate(preamble, record);
-	from_end = location.trailer.size ? location.event->plan.from_end[part] : 0;
-	return from_end ? load64(location.trailer.data + location.trailer.size - from_end)
-	                : if_absent;
+	if (!is_kernel_record(record) || !preamble->event_count)
+		return if_absent;
+	/* Streams of context switches come here several times a record, so the usual case is
+	 * direct. */
+	if (exact_body_end(record)) {
+		struct location location = record_locate(preamble, record);
+
+		event = location.event;
+		end = location.body_end + location.trailer.size;
+	} else {
+		event = trailer_event(preamble, record, end, false);
+	}
+	return event && event->plan.from_end[part]
+	               ? load64(record + end - event->plan.from_end[part])
+	               : if_absent;
 }
 
 uint64_t record_id(const struct preamble *preamble, const uint8_t *record)

@@ -57,9 +57,18 @@ static inline struct location record_locate(const struct preamble *preamble, con
 /* The event of any record, or NULL. */
 const struct event *record_event(const struct preamble *preamble, const uint8_t *record);
 
+/* For any record but a sample. */
+uint64_t trailer_word(const struct preamble *preamble, const uint8_t *record, enum sample_part part,
+                      uint64_t if_absent);
+
 /* One of the parts that samples and trailers share, from either. */
-uint64_t record_word(const struct preamble *preamble, const uint8_t *record, enum sample_part part,
-                     uint64_t if_absent);
+static inline uint64_t record_word(const struct preamble *preamble, const uint8_t *record,
+                                   enum sample_part part, uint64_t if_absent)
+{
+	if (record_type(record) == RECORD_SAMPLE)
+		return sample_word(&sample_event(preamble, record)->plan, record, part, if_absent);
+	return trailer_word(preamble, record, part, if_absent);
+}
 
 /* The id by which it belongs to its event, or 0. */
 uint64_t record_id(const struct preamble *preamble, const uint8_t *record);
