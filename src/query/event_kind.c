@@ -2,8 +2,6 @@
 
 #include "query/event_pattern.h"
 
-enum { SOFTWARE_CPU_CLOCK, SOFTWARE_TASK_CLOCK };
-
 static bool are_core_variants(const struct event *a, const struct event *b)
 {
 	const char *rest_a = strchr(a->name, '/');
