@@ -21,10 +21,11 @@ in_little_memory() {
 		payload is over the limit
 		chain a SAMPLE is shorter than its fields say
 		threads a THREAD_MAP is shorter than its fields say
-		list CMDLINE is shorter than its fields say
 		window inside the compressed data
 	CASES
 	assert_refused 1 "more than 16384 events" in_little_memory perf-cat <(generate oversized what=events)
+	generate oversized what=list --file >in
+	assert_refused 0 "left out the feature CMDLINE" in_little_memory perf-cat in
 }
 
 @test "many processes, threads, CPUs, events and maps" {

@@ -1,35 +1,10 @@
-/* All COMPRESSED records together are one zstd frame, and the records inside straddle them. */
+#include "stream/in/decompressor.h"
+
 #include "base/memory.h"
-#include "stream/in/internal.h"
 
 enum { STEP_SIZE = 128 * KIB };
 
-static int give_up(struct reader *reader, uint64_t offset, const char *why)
-{
-	reader->inflater.broken = true;
-	reader->inflater.pending.size = 0;
-	error_set("inside the compressed data: %s", why);
-	return reader_fail_salvageable(reader, offset, error_message());
-}
-
-static int take_pending(struct reader *reader, uint64_t offset)
-{
-	struct buffer *pending = &reader->inflater.pending;
-	struct bytes rest = buffer_bytes(pending);
-	const char *problem;
-
-	if (reader_take_records(reader, &rest, &problem))
-		return -1;
-	if (!problem && rest.size >= RECORD_HEADER_SIZE &&
-	    frame_of(reader, rest.data).size <= rest.size)
-		problem = "a record that perf never compresses";
-	if (problem)
-		return give_up(reader, offset, problem);
-	buffer_drop_front(pending, pending->size - rest.size);
-	return 0;
-}
-
-static ZSTD_inBuffer contents_of(struct bytes record)
+void decompressor_feed(struct decompressor *decompressor, struct bytes record)
 {
 	struct bytes contents = bytes_from(record, RECORD_HEADER_SIZE);
 
@@ -39,46 +14,32 @@ static ZSTD_inBuffer contents_of(struct bytes record)
 
 		contents = bytes_at(cursor.rest.data, MIN(size, cursor.rest.size));
 	}
-	return (ZSTD_inBuffer){ contents.data, contents.size, 0 };
+	if (!decompressor->stream)
+		decompressor->stream = ZSTD_createDStream();
+	if (!decompressor->stream)
+		out_of_memory();
+	decompressor->input = (ZSTD_inBuffer){ contents.data, contents.size, 0 };
 }
 
-int inflate_record(struct reader *reader, struct bytes record, uint64_t offset)
+int decompressor_step(struct decompressor *decompressor)
 {
-	struct inflater *inflater = &reader->inflater;
-	ZSTD_inBuffer in = contents_of(record);
-	ZSTD_outBuffer out;
+	ZSTD_inBuffer *input = &decompressor->input;
+	ZSTD_outBuffer room;
+	size_t result;
 
-	if (!inflater->stream) {
-		const struct origin *origin = &collect_current(reader)->origin;
-
-		inflater->stream = ZSTD_createDStream();
-		if (!inflater->stream)
-			out_of_memory();
-		if (!origin->compressed && !reader->early_end &&
-		    collect_flaw(reader,
-		                 "compressed records come without the feature that announces them"))
-			return -1;
-	}
-	if (inflater->broken) {
-		reader->salvaged.skipped_bytes += record.size;
+	if (input->pos == input->size && !decompressor->may_hold_more)
 		return 0;
-	}
-	do {
-		size_t result;
-
-		out = (ZSTD_outBuffer){ buffer_room(&inflater->pending, STEP_SIZE), STEP_SIZE, 0 };
-		result = ZSTD_decompressStream(inflater->stream, &out, &in);
-		if (ZSTD_isError(result))
-			return give_up(reader, offset, ZSTD_getErrorName(result));
-		inflater->pending.size += out.pos;
-		if (take_pending(reader, offset))
-			return -1;
-	} while (!inflater->broken && (in.pos < in.size || out.pos == out.size));
-	return 0;
+	room = (ZSTD_outBuffer){ buffer_room(&decompressor->output, STEP_SIZE), STEP_SIZE, 0 };
+	result = ZSTD_decompressStream(decompressor->stream, &room, input);
+	if (ZSTD_isError(result))
+		return fail("%s", ZSTD_getErrorName(result));
+	decompressor->output.size += room.pos;
+	decompressor->may_hold_more = room.pos == room.size;
+	return 1;
 }
 
-void inflater_free(struct inflater *inflater)
+void decompressor_free(struct decompressor *decompressor)
 {
-	ZSTD_freeDStream(inflater->stream);
-	buffer_free(&inflater->pending);
+	ZSTD_freeDStream(decompressor->stream);
+	buffer_free(&decompressor->output);
 }

@@ -1,13 +1,41 @@
-/* The start of a recording, and what may be wrong with it. */
-#include "format/header.h"
+#include "stream/in/header.h"
+
 #include "base/memory.h"
 #include "base/text.h"
-#include "stream/in/internal.h"
+#include "format/header.h"
+#include "stream/in/file_header.h"
+
+enum { QUOTE_MAX = 48 };
+
+/* Says what an input is that is no recording. Gives -1. */
+static int fail_for_start(struct bytes bytes)
+{
+	static const struct {
+		const char *magic;
+		const char *advice;
+	} packed[] = {
+		{ "\x1f\x8b", "it is compressed with gzip; pipe it through zcat" },
+		{ "\x28\xb5\x2f\xfd", "it is compressed with zstd; pipe it through zstdcat" },
+		{ "\xfd"
+		  "7zXZ",
+		  "it is compressed with xz; pipe it through xzcat" },
+		{ "BZh", "it is compressed with bzip2; pipe it through bzcat" },
+	};
+	size_t text = text_prefix_length(bytes);
+
+	for (size_t i = 0; i < COUNT_OF(packed); i++)
+		if (bytes_start_with(bytes, bytes_of_string(packed[i].magic)))
+			return fail("%s", packed[i].advice);
+	if (text >= MIN(bytes.size, 8))
+		return fail("it starts with text (\"%.*s\")", (int)MIN(text, QUOTE_MAX),
+		            bytes.data);
+	return fail("it does not start with " HEADER_MAGIC);
+}
 
 /* With 2>&1, perf's warnings come before its header. Says how long they are, or 0. */
-static int measure_leading_text(struct reader *reader, size_t *length)
+static int measure_leading_text(struct intake *intake, size_t *length)
 {
-	struct source *source = reader->source;
+	struct source *source = intake->source;
 	int status = 1;
 
 	for (*length = 0; status > 0 && source->window.size < SOURCE_WINDOW_MAX;) {
@@ -24,101 +52,103 @@ static int measure_leading_text(struct reader *reader, size_t *length)
 	return MIN(status, 0);
 }
 
-static int find_magic(struct reader *reader)
+static int find_magic(struct intake *intake)
 {
-	struct source *source = reader->source;
+	struct source *source = intake->source;
 	size_t text;
 
 	if (!source->window.size)
-		return reader_fail(reader, 0,
-		                   "the input is empty; did the command before this one fail?");
+		return damage_fatal(intake->damage, 0,
+		                    "the input is empty; did the command before this one fail?");
 	if (bytes_start_with(source->window, bytes_of_string("PERFFILE")))
-		return reader_fail(reader, 0,
-		                   "this is the format of perf before 3.4, which is not supported");
+		return damage_fatal(
+			intake->damage, 0,
+			"this is the format of perf before 3.4, which is not supported");
 	if (starts_recording(source->window) ||
 	    bytes_start_with(bytes_of_string(HEADER_MAGIC), source->window))
 		return 0;
-	if (measure_leading_text(reader, &text))
+	if (measure_leading_text(intake, &text))
 		return -1;
-	if (!text)
-		return reader_fail(reader, 0, "not a perf recording: %s",
-		                   describe_start(source->window));
-	if (reader_fail_salvageable(reader, 0,
-	                            describe_garbage(bytes_at(source->window.data, text))))
+	if (!text) {
+		fail_for_start(source->window);
+		return damage_fatal(intake->damage, 0, "not a perf recording: %s", error_message());
+	}
+	fail_for_garbage(bytes_at(source->window.data, text));
+	if (damage_salvageable(intake->damage, 0, error_message()))
 		return -1;
-	reader->salvaged.skipped_bytes += text;
+	intake->damage->skipped_bytes += text;
 	source_consume(source, text);
 	return source_need(source, PIPE_HEADER_SIZE);
 }
 
 /* Moves past the next record, and takes it if it is part of the preamble. Gives 0 at the end. */
-static int take_if_preamble(struct reader *reader)
+static int take_if_preamble(struct intake *intake)
 {
-	struct source *source = reader->source;
+	struct source *source = intake->source;
 	const uint8_t *record;
-	struct frame frame;
+	struct record_head head;
 
 	if (source_need(source, RECORD_SIZE_MAX) || source->window.size < RECORD_HEADER_SIZE)
 		return 0;
 	record = source->window.data;
-	frame = frame_of(reader, record);
-	if (!frame_is_plausible(frame) || frame.size > source->window.size ||
-	    frame.type == RECORD_AUXTRACE)
+	if (!intake_head(intake, record, &head) || head.size > source->window.size ||
+	    head.type == RECORD_AUXTRACE)
 		return 0;
-	source_consume(source, frame.size);
-	if (frame.type != RECORD_ATTR && frame.type != RECORD_FEATURE &&
-	    frame.type != RECORD_TRACING_DATA)
+	source_consume(source, head.size);
+	if (head.type != RECORD_ATTR && head.type != RECORD_FEATURE &&
+	    head.type != RECORD_TRACING_DATA)
 		return 1;
-	if (vet_record(reader, &record))
+	if (intake_check(intake, &record))
 		return 0;
-	return reader_take_outer(reader, record, source->offset - frame.size) ? -1 : 1;
+	return intake_take(intake, record, source->offset - head.size) ? -1 : 1;
 }
 
 /* `perf record --overwrite` and `--tail-synthesize` describe the events after their records. */
-static int fetch_late_preamble(struct reader *reader)
+static int fetch_late_preamble(struct intake *intake)
 {
-	struct source *source = reader->source;
+	struct source *source = intake->source;
 	uint64_t start = source->offset;
 	int status = source_remember(source) ? -1 : 1;
 
-	while (status > 0 && !reader->ended)
-		status = take_if_preamble(reader);
+	while (status > 0 && !intake->ended)
+		status = take_if_preamble(intake);
 	source_seek(source, start, UINT64_MAX);
-	reader->ended = false;
-	reader->preamble_repeats = reader->draft->event_count;
-	if (!status && !reader->draft->event_count)
-		return reader_fail(reader, start, "there are records, but no event is described");
+	intake->ended = false;
+	intake->collector->events_repeat = collector_draft(intake->collector)->event_count;
+	if (!status && !intake->collector->events_repeat)
+		return damage_fatal(intake->damage, start,
+		                    "there are records, but no event is described");
 	return MIN(status, 0);
 }
 
-int read_header(struct reader *reader)
+int header_read(struct intake *intake)
 {
-	struct source *source = reader->source;
-	struct frame first;
+	struct source *source = intake->source;
+	struct record_head first;
 	uint64_t size;
 
-	if (source_need(source, PIPE_HEADER_SIZE) || find_magic(reader))
+	if (source_need(source, PIPE_HEADER_SIZE) || find_magic(intake))
 		return -1;
 	if (source->window.size < PIPE_HEADER_SIZE)
-		return reader_fail(reader, source->offset + source->window.size,
-		                   "truncated inside the header");
-	reader->big_endian = source->window.data[0] == HEADER_MAGIC_SWAPPED[0];
-	reader->draft->origin.big_endian = reader->big_endian;
+		return damage_fatal(intake->damage, source->offset + source->window.size,
+		                    "truncated inside the header");
+	intake->big_endian = source->window.data[0] == HEADER_MAGIC_SWAPPED[0];
+	intake->collector->big_endian = intake->big_endian;
+	collector_draft(intake->collector)->origin.big_endian = intake->big_endian;
 	size = load64(source->window.data + HEADER_MAGIC_SIZE);
-	if ((reader->big_endian ? __builtin_bswap64(size) : size) != PIPE_HEADER_SIZE)
+	if ((intake->big_endian ? __builtin_bswap64(size) : size) != PIPE_HEADER_SIZE)
 		return source->offset
-		               ? reader_fail(reader, 0,
-		                             "a file with text before its header; cut that off")
-		               : read_file_header(reader);
+		               ? damage_fatal(intake->damage, 0,
+		                              "a file with text before its header; cut that off")
+		               : file_header_read(intake);
 	source_consume(source, PIPE_HEADER_SIZE);
 	if (source_need(source, RECORD_HEADER_SIZE) || source->window.size < RECORD_HEADER_SIZE)
 		return 0;
-	first = frame_of(reader, source->window.data);
-	if (!frame_is_plausible(first) ||
+	if (!intake_head(intake, source->window.data, &first) ||
 	    (first.type >= RECORD_ATTR && first.type != RECORD_FINISHED_ROUND &&
 	     !is_compressed(first.type)))
 		return 0;
-	return collect_flaw(reader, "the events are described after their records")
+	return damage_repaired(intake->damage, "the events are described after their records")
 	               ? -1
-	               : fetch_late_preamble(reader);
+	               : fetch_late_preamble(intake);
 }

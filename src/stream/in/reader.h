@@ -1,14 +1,17 @@
-/* Checks the bytes of one recording, in any of perf's formats, and pushes it into a stage. */
+/*
+ * Checks the bytes of one recording, in any of perf's formats, and pushes it into a stage.
+ *
+ * It does so in steps, each of which calls only those to its right:
+ *
+ *     reader -> header -> file_header -> intake -> collector -> draft
+ *           \-> salvage --------------/       \-> decompressor, validate
+ *
+ * All of them tell what is wrong with the input through damage.h.
+ */
 #pragma once
 
 #include "stream/in/source.h"
 #include "stream/stage.h"
-
-enum {
-	FEATURE_SIZE_MAX = 32 << 20, /* all features together, and the tracing data */
-	PAYLOAD_SIZE_MAX = 0x7fffffff,
-	LATE_DESCRIPTIONS_MAX = 1024,
-};
 
 struct reader_options {
 	bool salvage; /* skip damage, and say so, instead of stopping there */
@@ -19,7 +22,7 @@ struct reader;
 
 struct reader *reader_new(struct source *source, struct reader_options options, struct stage *to);
 
-/* For one data.N of a `perf record --threads` directory: records alone, without rounds. */
+/* For one data.N of a `perf record --threads` directory: records alone, with no FINISHED_ROUND. */
 struct reader *reader_new_bare(struct source *source, struct reader_options options,
                                const struct preamble *preamble, struct stage *to);
 

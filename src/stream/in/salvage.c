@@ -1,22 +1,21 @@
-/* Reads record by record, and finds the records again after damage. */
+#include "stream/in/salvage.h"
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "format/layout.h"
-#include "stream/in/internal.h"
 
 #include <inttypes.h>
 
 enum {
 	RUN_TO_RESUME = 3,
-	GAPS_TO_TELL = 10,
 	EVIDENCE_MAX = MIB,
 	SHORT_TEXT = 8, /* fewer printable bytes than this occur in any record, by chance */
 };
 
-/* The bytes from the last framed record up to where reading resumes. */
+/* The bytes from the last whole record up to where reading resumes. */
 struct gap {
 	uint64_t offset;
-	size_t record_size; /* 0 if it does not start with a framed record */
+	size_t record_size; /* 0 if it does not start with a whole record */
 	uint64_t skipped;   /* after that record */
 	struct buffer bytes;
 	bool only_text;
@@ -24,33 +23,28 @@ struct gap {
 };
 
 /* The size of the record `at` bytes into the window, if it is all there; else 0. */
-static size_t framed_size(struct reader *reader, size_t at, bool *at_end)
+static size_t whole_size(struct intake *intake, size_t at, bool *at_end)
 {
-	struct source *source = reader->source;
-	struct frame frame;
+	struct source *source = intake->source;
+	struct record_head head;
 
 	*at_end = source_need(source, at + RECORD_HEADER_SIZE) ||
 	          source->window.size < at + RECORD_HEADER_SIZE;
 	if (*at_end)
 		return 0;
-	frame = frame_of(reader, source->window.data + at);
-	if (!frame_is_plausible(frame))
+	if (!intake_head(intake, source->window.data + at, &head))
 		return 0;
-	*at_end = source_need(source, at + frame.size) || source->window.size < at + frame.size;
-	return *at_end ? 0 : frame.size;
-}
-
-static bool has_payload(uint32_t type)
-{
-	return type == RECORD_TRACING_DATA || type == RECORD_AUXTRACE;
+	*at_end = source_need(source, at + head.size) || source->window.size < at + head.size;
+	return *at_end ? 0 : head.size;
 }
 
 /* Stricter than reading is, because here chance must not make a record. */
-static bool is_convincing(struct reader *reader, const uint8_t *record)
+static bool is_convincing(struct intake *intake, const uint8_t *record)
 {
 	const struct sample_plan *plan;
 
-	if (!record_type_name(frame_of(reader, record).type) || vet_record(reader, &record))
+	if (!record_type_name(head_of(record, intake->big_endian).type) ||
+	    intake_check(intake, &record))
 		return false;
 	if (record_type(record) == RECORD_FINISHED_ROUND ||
 	    record_type(record) == RECORD_FINISHED_INIT)
@@ -59,30 +53,29 @@ static bool is_convincing(struct reader *reader, const uint8_t *record)
 		return !record_misc(record) || record_type(record) == RECORD_BUILD_ID;
 	if (record_type(record) != RECORD_SAMPLE)
 		return record_size(record) % 8 == 0;
-	plan = &sample_event(collect_current(reader), record)->plan;
+	plan = &sample_event(collector_current(intake->collector), record)->plan;
 	return plan->open_ended ||
 	       align_up(sample_used_size(plan, record), 8) == record_size(record);
 }
 
-static bool run_starts_here(struct reader *reader, int length)
+static bool run_starts_here(struct intake *intake, int length)
 {
 	size_t at = 0;
 
 	for (int found = 0; found < length; found++) {
 		bool at_end;
-		size_t size = framed_size(reader, at, &at_end);
-		const uint8_t *record = reader->source->window.data + at;
-		uint32_t type;
+		size_t size = whole_size(intake, at, &at_end);
+		const uint8_t *record = intake->source->window.data + at;
 
 		if (!size)
 			return found &&
-			       (at_end || text_prefix_length(bytes_from(reader->source->window,
+			       (at_end || text_prefix_length(bytes_from(intake->source->window,
 			                                                at)) >= SHORT_TEXT);
-		if (!is_convincing(reader, record))
+		if (!is_convincing(intake, record))
 			return false;
-		type = frame_of(reader, record).type;
 		/* What follows these cannot be judged until they are taken. */
-		if (has_payload(type) || type == RECORD_ATTR)
+		if (intake_has_payload(intake, record) ||
+		    head_of(record, intake->big_endian).type == RECORD_ATTR)
 			return true;
 		at += size;
 	}
@@ -96,9 +89,9 @@ static void add_to_gap(struct source *source, struct gap *gap, size_t size)
 	source_consume(source, size);
 }
 
-static int find_resumption(struct reader *reader, struct gap *gap)
+static int find_resumption(struct intake *intake, struct gap *gap)
 {
-	struct source *source = reader->source;
+	struct source *source = intake->source;
 
 	for (gap->only_text = true;; gap->skipped++) {
 		if (source_need(source, RECORD_HEADER_SIZE))
@@ -106,7 +99,7 @@ static int find_resumption(struct reader *reader, struct gap *gap)
 		if (!source->window.size || starts_recording(source->window))
 			return 0;
 		if (gap->record_size || gap->skipped)
-			gap->resumed = run_starts_here(reader, gap->only_text ? 1 : RUN_TO_RESUME);
+			gap->resumed = run_starts_here(intake, gap->only_text ? 1 : RUN_TO_RESUME);
 		if (gap->resumed)
 			return 0;
 		gap->only_text &= source->window.data[0] >= 0x80 ||
@@ -163,39 +156,43 @@ static bool mend(struct gap *gap)
 	return places <= 1;
 }
 
-static int cross_gap(struct reader *reader, struct gap *gap, const char *problem)
+static int tell_gap(struct intake *intake, const struct gap *gap, bool kept, const char *problem)
+{
+	uint64_t lost = gap->skipped + (kept ? 0 : gap->record_size);
+
+	intake->damage->skipped_bytes += lost;
+	intake->compression_broken |=
+		intake->decompressor.stream && !(gap->only_text && (kept || !gap->record_size));
+	error_set("skipped %" PRIu64 " bytes: %s", lost, problem);
+	return damage_salvageable(intake->damage, gap->offset + (kept ? gap->record_size : 0),
+	                          error_message());
+}
+
+static int cross_gap(struct intake *intake, struct gap *gap, const char *problem)
 {
 	const uint8_t *record;
 	bool kept;
 
-	add_to_gap(reader->source, gap, gap->record_size);
-	if (find_resumption(reader, gap))
+	add_to_gap(intake->source, gap, gap->record_size);
+	if (find_resumption(intake, gap))
 		return -1;
-	kept = gap->record_size && mend(gap);
 	record = gap->bytes.data;
-	kept = kept && !vet_record(reader, &record) && !has_payload(record_type(record));
-	if (kept && reader_take_outer(reader, record, gap->offset))
+	kept = gap->record_size && mend(gap) && !intake_has_payload(intake, record) &&
+	       !intake_check(intake, &record);
+	if (kept && intake_take(intake, record, gap->offset))
 		return -1;
-	if (!kept || gap->skipped) {
-		uint64_t lost = gap->skipped + (kept ? 0 : gap->record_size);
-
-		if (reader->salvaged.gaps++ < GAPS_TO_TELL)
-			note("%s: offset %" PRIu64 ": skipped %" PRIu64 " bytes: %s",
-			     reader->source->name, gap->offset + (kept ? gap->record_size : 0),
-			     lost, problem);
-		reader->salvaged.skipped_bytes += lost;
-		reader->inflater.broken |=
-			reader->inflater.stream && !(gap->only_text && (kept || !gap->record_size));
-	}
-	return starts_recording(reader->source->window) ? reader_refuse_second_recording(reader)
+	if ((!kept || gap->skipped) && tell_gap(intake, gap, kept, problem))
+		return -1;
+	return starts_recording(intake->source->window) ? intake_refuse_second_recording(intake)
 	                                                : 0;
 }
 
-static int recover(struct reader *reader, size_t record_size, const char *problem)
+/* Gets past the damage that the last failure was about. */
+static int recover(struct intake *intake, size_t record_size)
 {
-	struct gap gap = { .offset = reader->source->offset, .record_size = record_size };
-	char *why = copy_string(problem);
-	int status = cross_gap(reader, &gap, why);
+	struct gap gap = { .offset = intake->source->offset, .record_size = record_size };
+	char *why = copy_string(error_message());
+	int status = cross_gap(intake, &gap, why);
 
 	free(why);
 	buffer_free(&gap.bytes);
@@ -203,96 +200,87 @@ static int recover(struct reader *reader, size_t record_size, const char *proble
 }
 
 /* A killed recorder's last compressed record still holds whole blocks. */
-static int take_cut_record(struct reader *reader)
+static int take_cut_record(struct intake *intake)
 {
-	struct source *source = reader->source;
+	struct source *source = intake->source;
 	struct bytes rest = source->window;
 
-	if (rest.size > RECORD_HEADER_SIZE && !reader->big_endian &&
+	if (rest.size > RECORD_HEADER_SIZE && !intake->big_endian &&
 	    is_compressed(record_type(rest.data)))
-		return inflate_record(reader, rest, source->offset);
+		return intake_decompress(intake, rest, source->offset);
 	return 0;
 }
 
 /* A record that claims to run past the end may have a corrupt size, with whole ones after it. */
-static bool records_follow(struct reader *reader)
+static bool records_follow(struct intake *intake)
 {
-	struct source *source = reader->source;
+	struct source *source = intake->source;
 	struct source whole = *source;
 	bool found = false;
 
 	while (!found && source->window.size > RECORD_HEADER_SIZE) {
 		source_consume(source, 1);
 		source->limit = source->offset + source->window.size;
-		found = run_starts_here(reader, RUN_TO_RESUME);
+		found = run_starts_here(intake, RUN_TO_RESUME);
 	}
 	*source = whole;
 	return found;
 }
 
 /* A sound sample that another follows needs no closer look. */
-static int take_sound_samples(struct reader *reader)
+static int take_sound_samples(struct intake *intake)
 {
-	struct source *source = reader->source;
-	struct bytes sound = source->window;
-	const char *problem;
+	struct source *source = intake->source;
+	struct bytes sound =
+		bytes_at(source->window.data, intake_measure_samples(intake, source->window));
 	size_t size = 0;
 
-	sound.size = reader->draft || reader->big_endian || !sound.size
-	                     ? 0
-	                     : vet_samples(reader->published, sound);
 	FOR_EACH_RECORD(sample, sound)
 		size = (size_t)(sample - sound.data);
-	sound.size = size;
 	source_consume(source, size);
-	return reader_take_records(reader, &sound, &problem);
+	return intake_take_samples(intake, bytes_at(sound.data, size));
+}
+
+/* A record is suspect if what follows it is no record: the damage may have begun inside it. */
+static int check_with_next(struct intake *intake, const uint8_t **record, size_t size)
+{
+	struct bytes after = bytes_from(intake->source->window, size);
+	bool has_payload = intake_has_payload(intake, *record);
+	struct record_head next;
+
+	if (intake_check(intake, record))
+		return -1;
+	if (has_payload || after.size < RECORD_HEADER_SIZE ||
+	    intake_head(intake, after.data, &next))
+		return 0;
+	return fail_for_garbage(after);
 }
 
 /* Gives 1, or 0 at the end. */
-static int salvage_record(struct reader *reader)
+static int salvage_record(struct intake *intake)
 {
-	struct source *source = reader->source;
+	struct source *source = intake->source;
 	bool at_end;
-	size_t size = framed_size(reader, 0, &at_end);
+	size_t size = whole_size(intake, 0, &at_end);
 	const uint8_t *record;
-	const char *problem;
-	struct bytes after;
 
-	if (at_end && !records_follow(reader))
-		return take_cut_record(reader);
-	if (!size)
-		return recover(reader, 0, describe_garbage(source->window)) ? -1 : 1;
+	if (at_end && !records_follow(intake))
+		return take_cut_record(intake);
 	if (source_need(source, size + RECORD_HEADER_SIZE))
 		return -1;
 	record = source->window.data;
-	after = bytes_from(source->window, size);
-	problem = vet_record(reader, &record);
-	if (!problem && !has_payload(record_type(record)) && after.size >= RECORD_HEADER_SIZE &&
-	    !frame_is_plausible(frame_of(reader, after.data)))
-		problem = describe_garbage(after);
-	if (problem)
-		return recover(reader, size, problem) ? -1 : 1;
+	if (size ? check_with_next(intake, &record, size) : fail_for_garbage(source->window))
+		return recover(intake, size) ? -1 : 1;
 	source_consume(source, size);
-	return reader_take_outer(reader, record, source->offset - size) ? -1 : 1;
+	return intake_take(intake, record, source->offset - size) ? -1 : 1;
 }
 
-int salvage_step(struct reader *reader)
+int salvage_step(struct intake *intake)
 {
-	uint64_t until = reader->source->offset + reader->source->block_size;
+	uint64_t until = intake->source->offset + intake->source->block_size;
 	int status = 1;
 
-	while (status > 0 && !reader->ended && reader->source->offset < until)
-		status = take_sound_samples(reader) ? -1 : salvage_record(reader);
+	while (status > 0 && !intake->ended && intake->source->offset < until)
+		status = take_sound_samples(intake) ? -1 : salvage_record(intake);
 	return status;
-}
-
-void salvage_report(const struct reader *reader)
-{
-	const struct salvage_tally *tally = &reader->salvaged;
-
-	if (tally->gaps)
-		note("%s: recovered %" PRIu64 " samples; skipped %" PRIu64 " bytes at %" PRIu64
-		     " damaged place%s",
-		     reader->source->name, tally->samples, tally->skipped_bytes, tally->gaps,
-		     tally->gaps == 1 ? "" : "s");
 }

@@ -1,27 +1,14 @@
-/* Decides whether bytes are a sound record, and says what is wrong if they are not. */
+#include "stream/in/validate.h"
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "format/bodies.h"
 #include "format/header.h"
 #include "format/layout.h"
-#include "format/swap.h"
-#include "stream/in/internal.h"
 
 #include <inttypes.h>
 
-#define problem(...) (error_set(__VA_ARGS__), error_message())
-
 enum { QUOTE_MAX = 48 };
-
-struct frame frame_of(const struct reader *reader, const uint8_t *header)
-{
-	uint8_t native[RECORD_HEADER_SIZE];
-
-	memcpy(native, header, sizeof(native));
-	if (reader->big_endian)
-		swap_record_header(native);
-	return (struct frame){ record_type(native), record_size(native) };
-}
 
 bool starts_recording(struct bytes bytes)
 {
@@ -29,40 +16,16 @@ bool starts_recording(struct bytes bytes)
 	       bytes_start_with(bytes, bytes_of_string(HEADER_MAGIC_SWAPPED));
 }
 
-const char *describe_garbage(struct bytes bytes)
+int fail_for_garbage(struct bytes bytes)
 {
 	size_t text = text_prefix_length(bytes);
 
 	if (text >= MIN(bytes.size, 4) || (text > 1 && memchr(bytes.data, '\n', text)))
-		return problem(
+		return fail(
 			"text inside the stream (\"%.*s\"); was stderr sent here too, with 2>&1?",
 			(int)MIN(text, QUOTE_MAX), bytes.data);
-	return problem("corrupt data: no record starts with the bytes %016" PRIx64,
-	               __builtin_bswap64(load(bytes.data, MIN(bytes.size, 8))));
-}
-
-const char *describe_start(struct bytes bytes)
-{
-	static const struct {
-		const char *magic;
-		const char *advice;
-	} packed[] = {
-		{ "\x1f\x8b", "it is compressed with gzip; pipe it through zcat" },
-		{ "\x28\xb5\x2f\xfd", "it is compressed with zstd; pipe it through zstdcat" },
-		{ "\xfd"
-		  "7zXZ",
-		  "it is compressed with xz; pipe it through xzcat" },
-		{ "BZh", "it is compressed with bzip2; pipe it through bzcat" },
-	};
-	size_t text = text_prefix_length(bytes);
-
-	for (size_t i = 0; i < COUNT_OF(packed); i++)
-		if (bytes_start_with(bytes, bytes_of_string(packed[i].magic)))
-			return packed[i].advice;
-	if (text >= MIN(bytes.size, 8))
-		return problem("it starts with text (\"%.*s\")", (int)MIN(text, QUOTE_MAX),
-		               bytes.data);
-	return "it does not start with " HEADER_MAGIC;
+	return fail("corrupt data: no record starts with the bytes %016" PRIx64,
+	            __builtin_bswap64(load(bytes.data, MIN(bytes.size, 8))));
 }
 
 /* Samples of one size follow each other, so the next is found without waiting for this load. */
@@ -82,7 +45,7 @@ static const uint8_t *skip_alike(const struct preamble *preamble, const uint8_t 
 	return at;
 }
 
-size_t vet_samples(const struct preamble *preamble, struct bytes bytes)
+size_t measure_sound_samples(const struct preamble *preamble, struct bytes bytes)
 {
 	const uint8_t *end = bytes.data + bytes.size;
 	const uint8_t *at = bytes.data;
@@ -109,18 +72,18 @@ static const char *name_of(const uint8_t *record)
 	return name ? name : "record";
 }
 
-static const char *unknown_id(const uint8_t *record, uint64_t id)
+static int unknown_id(const uint8_t *record, uint64_t id)
 {
-	return problem("a %s has the unknown id %" PRIu64 ", which no event lists", name_of(record),
-	               id);
+	return fail("a %s has the unknown id %" PRIu64 ", which no event lists", name_of(record),
+	            id);
 }
 
-static const char *vet_sample(const struct preamble *preamble, uint8_t *sample, bool swap)
+static int validate_sample(const struct preamble *preamble, uint8_t *sample, bool swap)
 {
 	const struct event *event = preamble->events;
 
 	if (record_size(sample) < preamble->id_offset + 8u)
-		return "a SAMPLE is too short to hold its id";
+		return fail("a SAMPLE is too short to hold its id");
 	if (preamble->id_offset) {
 		uint64_t id = load64(sample + preamble->id_offset);
 
@@ -133,11 +96,11 @@ static const char *vet_sample(const struct preamble *preamble, uint8_t *sample, 
 		swap_sample(&event->plan, sample);
 	/* With events that disagree on where the id is, swapping may have changed it. */
 	if (sample_event(preamble, sample) != event || !sample_is_whole(&event->plan, sample))
-		return "a SAMPLE is shorter than its fields say";
-	return NULL;
+		return fail("a SAMPLE is shorter than its fields say");
+	return 0;
 }
 
-static const char *vet_ids(const struct preamble *preamble, const uint8_t *record)
+static int validate_ids(const struct preamble *preamble, const uint8_t *record)
 {
 	uint32_t type = record_type(record);
 
@@ -146,22 +109,21 @@ static const char *vet_ids(const struct preamble *preamble, const uint8_t *recor
 	for (size_t i = 0; type == RECORD_ID_INDEX && i < id_index_count(record); i++)
 		if (!id_owner(preamble, id_index_entry(record, i).id))
 			return unknown_id(record, id_index_entry(record, i).id);
-	return NULL;
+	return 0;
 }
 
-const char *vet_native_record(const struct preamble *preamble, const uint8_t *record)
+static int validate_body(const struct preamble *preamble, const uint8_t *record)
 {
 	struct location location = record_locate(preamble, record);
 
 	if (is_kernel_record(record) && !location.event)
-		return problem("a %s has no trailer, or an unknown id in it", name_of(record));
-	/* Before Linux 3.16 MMAP2 was 8 bytes shorter, so a short name ends where perf starts it.
-	 */
+		return fail("a %s has no trailer, or an unknown id in it", name_of(record));
+	/* Before Linux 3.16 MMAP2 was 8 bytes shorter, so a short name may leave no path at all. */
 	if (!record_walk(record, location.body_end,
 	                 location.event ? location.event->attr.read_format : 0, NULL) &&
 	    !(record_type(record) == RECORD_MMAP2 && location.body_end == MMAP2_PATH_AT))
-		return problem("a %s is shorter than its fields say", name_of(record));
-	return vet_ids(preamble, record);
+		return fail("a %s is shorter than its fields say", name_of(record));
+	return validate_ids(preamble, record);
 }
 
 static void swap_other(const struct preamble *preamble, uint8_t *record)
@@ -173,42 +135,44 @@ static void swap_other(const struct preamble *preamble, uint8_t *record)
 		swap_trailer(&location.event->plan, record + location.body_end);
 }
 
-static const char *vet_attr(const uint8_t *record)
+static int validate_attr(const uint8_t *record)
 {
 	size_t room = record_size(record) - RECORD_HEADER_SIZE;
 
 	if (room < ATTR_SIZE_FIRST || attr_record_size(record) < ATTR_SIZE_FIRST ||
 	    attr_record_size(record) > room)
-		return "an ATTR's size does not fit its record";
-	return NULL;
+		return fail("an ATTR's size does not fit its record");
+	return 0;
 }
 
-const char *vet_record(struct reader *reader, const uint8_t **record)
+static int validate_has_event(const struct preamble *preamble, const uint8_t *record)
 {
-	static const struct preamble no_events;
-	struct frame frame = frame_of(reader, *record);
-	bool describes = frame.type == RECORD_ATTR || frame.type == RECORD_FEATURE;
-	const struct preamble *preamble = describes ? &no_events : collect_current(reader);
-	uint8_t *native = (uint8_t *)*record;
-	const char *wrong;
+	if (is_kernel_record(record) && !preamble->event_count)
+		return fail("a %s comes before any event is described", name_of(record));
+	return 0;
+}
 
-	if (reader->big_endian) {
-		buffer_set(&reader->native, bytes_at(*record, frame.size));
-		*record = native = reader->native.data;
-		swap_record_header(native);
-		if (!record_type_name(frame.type))
-			return problem("cannot change the byte order of the unknown record type %u",
-			               frame.type);
-	}
-	if (reader->bare &&
-	    (describes || frame.type == RECORD_TRACING_DATA || frame.type == RECORD_EVENT_UPDATE))
-		return problem("a %s does not belong in this part of a directory", name_of(native));
-	if (is_kernel_record(native) && !preamble->event_count)
-		return problem("a %s comes before any event is described", name_of(native));
-	if (frame.type == RECORD_SAMPLE)
-		return vet_sample(preamble, native, reader->big_endian);
-	if (reader->big_endian)
-		swap_other(preamble, native);
-	wrong = vet_native_record(preamble, native);
-	return !wrong && frame.type == RECORD_ATTR ? vet_attr(native) : wrong;
+int validate_record(const struct preamble *preamble, const uint8_t *record)
+{
+	if (validate_has_event(preamble, record))
+		return -1;
+	if (record_type(record) == RECORD_SAMPLE)
+		return validate_sample(preamble, (uint8_t *)record, false);
+	if (validate_body(preamble, record))
+		return -1;
+	return record_type(record) == RECORD_ATTR ? validate_attr(record) : 0;
+}
+
+int validate_and_swap(const struct preamble *preamble, uint8_t *record)
+{
+	swap_record_header(record);
+	if (!record_type_name(record_type(record)))
+		return fail("cannot change the byte order of the unknown record type %u",
+		            record_type(record));
+	if (validate_has_event(preamble, record))
+		return -1;
+	if (record_type(record) == RECORD_SAMPLE)
+		return validate_sample(preamble, record, true);
+	swap_other(preamble, record);
+	return validate_record(preamble, record);
 }
