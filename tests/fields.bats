@@ -66,3 +66,35 @@ rows() {
 	emit out perf-filter --where 'time > 1008s' in
 	assert_samples out 1
 }
+
+@test "a counter's row has its round's time, and its thread" {
+	generate thread_counts >in
+	assert_equal "$(rows -F time,tid,comm,event,val,period in | cut -d'|' -f1,8-)" \
+		"100000000 701 app cycles 100 100|200000000 702 app instructions 600 400"
+	assert_equal "$(rows -F time,tid,cyc_cnt,insn_cnt,ipc in)" \
+		"100000000 701 100 100 1|100000000 702 100 200 2|200000000 701 200 200 1|200000000 702 200 400 2"
+	assert_equal "$(rows -F time,ipc in)" "100000000 1.5|200000000 1.5"
+	assert_refused 1 "add the field val" perf-dump -F time in
+	assert_refused 1 "counts have no 'ip'" perf-dump -F ip,val in
+}
+
+@test "counts after the last round have no time, and perf's repeat of them no row" {
+	generate stat rounds=2 cpus=1 names=cycles unclosed=1 >in
+	assert_equal "$(rows -F time,period in)" "100150000 1000|- 2000"
+	generate stat rounds=2 cpus=1 names=cycles repeat=1 >in
+	assert_equal "$(rows -F time,period in)" "100150000 1000|200300000 2000"
+}
+
+@test "rounds beside samples have their times" {
+	generate clock_step | perf-synth-round -I 2000 >in
+	assert_equal "$(rows -F time,period,val in | cut -d'|' -f1,2)" "2000000000 2 2|4000000000 2 4"
+}
+
+@test "the rows of perf stat record -I are those of perf stat report" {
+	need_recorder
+	workload app faults.c
+	perf stat record -I 20 -e page-faults -o in ./app 20000 100000 2>/dev/null
+	stat_rows "${READERS[0]}" in | awk '$2 + 0 { sub(/\./, "", $1); print $1 + 0, $2 }' >expected
+	perf-dump -F time,period in | awk '$2 { print $1 + 0, $2 }' >actual
+	assert_same expected actual
+}

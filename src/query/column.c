@@ -140,27 +140,60 @@ static bool has_readings(const struct preamble *preamble, uint64_t read_bits)
 	       any_event_has(preamble, UINT64_MAX, READ_ENABLED) || preamble->facts.stat_config;
 }
 
+static bool rounds_have_ipc(const struct preamble *preamble)
+{
+	bool has[COUNTS_INSTRUCTIONS + 1] = { false };
+
+	FOR_EACH_EVENT(event, preamble)
+		has[counter_role(preamble, event)] = true;
+	return preamble->facts.stat_config && has[COUNTS_CYCLES] && has[COUNTS_INSTRUCTIONS];
+}
+
+static bool readings_have(const struct field *field, const struct query_state *state)
+{
+	const struct facts *facts = &state->preamble->facts;
+
+	return state->shows_readings &&
+	       (field->part == PART_CPU ||
+	        (field->traits & FIELD_OF_ROUNDS && facts->stat_config) ||
+	        (field->traits & FIELD_OF_THREAD_MAP && facts->stat_config && facts->thread_map));
+}
+
+static int fail_without_field(const struct column *column, const struct query_state *state)
+{
+	const char *option = column->field->option;
+
+	if (preamble_only_counts(state->preamble) && state->shows_readings)
+		return fail("this recording has counts and no samples, and counts have no '%s'",
+		            column->name);
+	if (preamble_only_counts(state->preamble))
+		return fail("this recording has no samples to take '%s' from; add the field val, "
+		            "period or ipc to list its counts",
+		            column->name);
+	return option ? fail("the samples in this recording have no '%s'; `perf record %s` adds it",
+	                     column->name, option)
+	              : fail("the samples in this recording have no '%s'", column->name);
+}
+
 int column_bind(struct column *column, const struct query_state *state)
 {
 	const struct preamble *preamble = state->preamble;
 	const struct field *field = column->field;
-	bool from_readings = field->part == PART_CPU && state->shows_readings;
 
-	if (field->traits & FIELD_IPC && !samples_have_ipc(preamble))
-		return fail("this recording cannot give '%s' per sample; one made with "
-		            "`perf record -e '{cycles,instructions}:S'` can",
-		            column->name);
+	if (field->traits & FIELD_IPC && !samples_have_ipc(preamble) &&
+	    !(state->shows_readings && rounds_have_ipc(preamble)))
+		return fail("this recording cannot give '%s'; one made with `%s` can", column->name,
+		            preamble_only_counts(preamble)
+		                    ? "perf stat record -e cycles,instructions"
+		                    : "perf record -e '{cycles,instructions}:S'");
 	if (field->traits & FIELD_READING && !has_readings(preamble, field->variant))
 		return fail(
 			"this recording has no counter readings with '%s'; `perf stat record` and "
 			"`perf record --running-time -e '{A,B}:S'` make them",
 			column->name);
-	if (field->sample_bits && !from_readings && !any_event_has(preamble, field->sample_bits, 0))
-		return field->option
-		               ? fail("the samples in this recording have no '%s'; `perf record "
-		                      "%s` adds it",
-		                      column->name, field->option)
-		               : fail("the samples in this recording have no '%s'", column->name);
+	if (field->sample_bits && !readings_have(field, state) &&
+	    !any_event_has(preamble, field->sample_bits, 0))
+		return fail_without_field(column, state);
 	if (field->type == VALUE_DATE && !state->timeline.count)
 		return fail("this recording has no clock data for '%s'; perf-synth-clock or `perf "
 		            "record -k mono` adds it",

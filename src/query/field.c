@@ -48,9 +48,34 @@ static void get_plain(struct query_state *state, const struct column *column, st
 
 static void get_time(struct query_state *state, const struct column *column, struct value *value)
 {
-	get_plain(state, column, value);
+	if (state->round.closing)
+		set_integer(value, column->type, stat_round_time(state->round.closing));
+	else
+		get_plain(state, column, value);
 	if (value->type && is_off_cpu_total((uint64_t)value->integer))
 		value->type = VALUE_ABSENT;
+}
+
+/* The THREAD_MAP's entry for the STAT in hand: a u64 tid and a name. Empty for "any thread". */
+static struct bytes counted_thread(const struct query_state *state)
+{
+	enum { ENTRIES_AT = 16, ENTRY_SIZE = 24 };
+	struct bytes map = buffer_bytes(&state->thread_map);
+	size_t index = stat_parse(state->record).key.thread;
+	struct bytes entry = bytes_from(map, ENTRIES_AT + index * ENTRY_SIZE);
+
+	if (entry.size < ENTRY_SIZE || index >= load64(map.data + RECORD_HEADER_SIZE) ||
+	    load32(entry.data) == NO_PID)
+		return bytes_at(NULL, 0);
+	return bytes_at(entry.data, ENTRY_SIZE);
+}
+
+static void get_tid(struct query_state *state, const struct column *column, struct value *value)
+{
+	if (record_type(state->record) != RECORD_STAT)
+		get_plain(state, column, value);
+	else if (counted_thread(state).size)
+		set_integer(value, column->type, load32(counted_thread(state).data));
 }
 
 static void get_cpu(struct query_state *state, const struct column *column, struct value *value)
@@ -103,10 +128,20 @@ static void get_realtime(struct query_state *state, const struct column *column,
 		set_integer(value, column->type, date);
 }
 
+/* As perf stat shows it. A double would round a large count that needs no scaling. */
+static __int128 scaled_count(struct count count)
+{
+	if (!count.running || count.running >= count.enabled)
+		return count.value;
+	return (__int128)MIN(scaled_value(count) + 0.5, (double)INT64_MAX);
+}
+
 static void get_period(struct query_state *state, const struct column *column, struct value *value)
 {
 	if (is_sample(state))
 		set_integer(value, column->type, query_weight(state).count.value);
+	else if (state->shows_readings && record_type(state->record) == RECORD_STAT)
+		set_integer(value, column->type, scaled_count(state->reading->delta));
 }
 
 static void get_weight(struct query_state *state, const struct column *column, struct value *value)
@@ -184,8 +219,13 @@ static void get_ipc(struct query_state *state, const struct column *column, stru
 {
 	uint64_t counts[COUNTS_INSTRUCTIONS + 1] = { 0 };
 
-	if (!find_ipc_counts(state, counts))
+	if (record_type(state->record) == RECORD_STAT && state->shows_readings) {
+		for (size_t role = 0; role < COUNT_OF(counts); role++)
+			counts[role] =
+				(uint64_t)MIN(state->round.sums.of[role] + 0.5, (double)INT64_MAX);
+	} else if (!find_ipc_counts(state, counts)) {
 		return;
+	}
 	if (column->type == VALUE_INTEGER) {
 		set_integer(value, VALUE_INTEGER, counts[column->field->variant]);
 	} else if (counts[COUNTS_CYCLES]) {
@@ -204,8 +244,12 @@ static void get_comm(struct query_state *state, const struct column *column, str
 	else if (record_type(state->record) == RECORD_READ)
 		thread = threads_get(&state->machine->threads, body_pid(state->record),
 		                     body_tid(state->record));
-	if (thread)
+	if (thread) {
 		set_text(value, thread->comm, thread->comm_serial);
+	} else if (record_type(state->record) == RECORD_STAT) {
+		value->text = bytes_before_nul(bytes_from(counted_thread(state), 8));
+		value->type = value->text.size ? VALUE_TEXT : VALUE_ABSENT;
+	}
 }
 
 static void get_dso(struct query_state *state, const struct column *column, struct value *value)
@@ -370,7 +414,7 @@ static void gather_event(const struct field *field, const struct batch *batch,
 #define WORD(title, kind, which, how) \
 	{ title, get_plain, kind, DUMPED, .sample_bits = SAMPLE_##which, .option = (how), PLAIN(which, 0, 8) }
 #define TIME(title, kind) \
-	{ title, get_time, VALUE_INTEGER, (kind), .sample_bits = SAMPLE_TIME, .option = "-T", PLAIN(TIME, 0, 8) }
+	{ title, get_time, VALUE_INTEGER, (kind) | FIELD_OF_ROUNDS, .sample_bits = SAMPLE_TIME, .option = "-T", PLAIN(TIME, 0, 8) }
 #define READING(title, which) \
 	{ title, get_reading, VALUE_INTEGER, DUMPED | FIELD_PER_COUNTER | FIELD_READING, NEEDS_COUNTERS, .variant = (which) }
 #define IPC(title, kind, role) { title, get_ipc, kind, DUMPED | FIELD_IPC, NEEDS_COUNTERS, .variant = (role) }
@@ -382,8 +426,8 @@ const struct field field_table[] = {
 	{ "event", get_event, VALUE_TEXT, .traits = DUMPED | FIELD_PER_COUNTER | FIELD_BY_EVENT },
 	{ "event_index", get_event, VALUE_INTEGER, FIELD_PER_COUNTER | FIELD_BY_EVENT, .gather = gather_event },
 	{ "pid", get_plain, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_TID, PLAIN(TID, 0, 4) },
-	{ "tid", get_plain, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_TID, PLAIN(TID, 4, 4) },
-	{ "cpu", get_cpu, VALUE_INTEGER, DUMPED, .sample_bits = SAMPLE_CPU, .option = "--sample-cpu", PLAIN(CPU, 0, 4) },
+	{ "tid", get_tid, VALUE_INTEGER, DUMPED | FIELD_OF_THREAD_MAP, .sample_bits = SAMPLE_TID, PLAIN(TID, 4, 4) },
+	{ "cpu", get_cpu, VALUE_INTEGER, DUMPED | FIELD_OF_ROUNDS, .sample_bits = SAMPLE_CPU, .option = "--sample-cpu", PLAIN(CPU, 0, 4) },
 	TIME("time", DUMPED),
 	TIME(EXACT_TIME_NAME, FIELD_QUOTED),
 	{ "realtime", get_realtime, VALUE_DATE, DUMPED, .sample_bits = SAMPLE_TIME, .option = "-T" },
@@ -412,7 +456,7 @@ const struct field field_table[] = {
 	IPC("ipc", VALUE_REAL, COUNTS_OTHER),
 	{ "ips", get_part_length, VALUE_LIST, DUMPED, 0, SAMPLE_CALLCHAIN, "-g", .part = PART_CALLCHAIN,
 	  .item_type = VALUE_ADDRESS, .get_item = get_ips_item },
-	{ "comm", get_comm, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_TID },
+	{ "comm", get_comm, VALUE_TEXT, FIELD_OF_THREAD_MAP, NEEDS_MACHINE, .sample_bits = SAMPLE_TID },
 	{ "dso", get_dso, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
 	{ "sym", get_sym, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
 	{ "symoff", get_sym, VALUE_ADDRESS, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },

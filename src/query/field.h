@@ -42,6 +42,10 @@ enum field_traits {
 	FIELD_BY_EVENT = 1 << 6,
 	FIELD_BY_MODE = 1 << 7,
 	FIELD_BY_ID = 1 << 8,
+
+	/* The rows of counter rounds have it, whatever samples have. */
+	FIELD_OF_ROUNDS = 1 << 9,
+	FIELD_OF_THREAD_MAP = 1 << 10,
 };
 
 enum { BATCH_MAX = 128 };

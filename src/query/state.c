@@ -21,6 +21,7 @@ void query_state_free(struct query_state *state)
 	buffer_free(&state->functions.all);
 	counters_free(&state->counters);
 	tracepoints_free(&state->tracepoints);
+	buffer_free(&state->thread_map);
 	timeline_free(&state->timeline);
 	table_clear(&state->cpus, NULL);
 }
@@ -57,6 +58,8 @@ void query_take_record(struct query_state *state, const uint8_t *record)
 		if (record_type(record) == RECORD_ID_INDEX)
 			note_cpus(state, record);
 	}
+	if (state->shows_readings && record_type(record) == RECORD_THREAD_MAP)
+		buffer_set(&state->thread_map, record_bytes(record));
 	timeline_update(&state->timeline, record);
 }
 

@@ -4,11 +4,18 @@
 #include "machine/timeline.h"
 #include "profile/stack_functions.h"
 #include "profile/weights.h"
+#include "query/ipc.h"
 #include "stream/raw_fields.h"
 #include "stream/stage.h"
 
 /* A field may need these too, which the state provides for itself. */
 enum { NEEDS_TRACEPOINTS = NEEDS_LAST << 1, NEEDS_LINES = NEEDS_LAST << 2 };
+
+/* What the STAT record in hand has from the rest of its round. Zeroed where that is not known. */
+struct round_in_hand {
+	const uint8_t *closing; /* the STAT_ROUND */
+	struct ipc_sums sums;
+};
 
 struct query_state {
 	unsigned needs;
@@ -19,6 +26,7 @@ struct query_state {
 	const uint8_t *record;
 	const struct event *event;      /* the record's own; may be NULL unless it is a sample */
 	const struct increase *reading; /* the counter in hand, among the record's; or NULL */
+	struct round_in_hand round;
 
 	struct machine *machine;
 	struct call_stack call_stack;
@@ -26,7 +34,8 @@ struct query_state {
 	bool call_stack_collected;
 	struct counters counters;
 	struct tracepoints tracepoints;
-	struct table cpus; /* by id */
+	struct table cpus;        /* by id */
+	struct buffer thread_map; /* the latest, with `shows_readings` */
 	struct timeline timeline;
 };
 

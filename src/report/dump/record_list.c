@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "format/layout.h"
-#include "report/dump/ipc.h"
+#include "query/ipc.h"
 #include "report/dump/sample_lines.h"
 #include "stream/out/preamble_records.h"
 

@@ -5,9 +5,9 @@
 #include "base/text.h"
 #include "format/layout.h"
 #include "format/stat.h"
+#include "query/ipc.h"
 #include "report/dump/busiest.h"
 #include "report/dump/histogram.h"
-#include "report/dump/ipc.h"
 #include "stream/order.h"
 #include "stream/out/preamble_records.h"
 
