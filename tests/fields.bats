@@ -98,3 +98,26 @@ rows() {
 	perf-dump -F time,period in | awk '$2 { print $1 + 0, $2 }' >actual
 	assert_same expected actual
 }
+
+# Prints the CSV on stdin as Python reads it.
+read_csv() {
+	python3 -c 'import csv, sys; print(*("/".join(row) for row in csv.reader(sys.stdin, strict=True)), sep="|")'
+}
+
+@test "--csv has a header, quotes what it must, and starts no formula" {
+	generate awkward_names >in
+	assert_equal "$(perf-dump --csv -F comm,period in | read_csv)" \
+		"comm/period|plain/1|a,b/1|say \"hi\"/1|'=1+1/1|'+1/1|'-1/1|'@SUM(A1)/1|' =1/1|\\t=1/1|a\\nb/1"
+	generate tracepoint >in
+	assert_equal "$(perf-dump --csv -F raw.prev_prio,cpu in | tail -n 2 | xargs)" "-9,0 ,"
+	assert_equal "$(perf-dump --csv -F raw.prev_prio in | tail -n 2 | read_csv)" "-9|"
+	assert_refused 2 "--csv needs -F" perf-dump --csv in
+	assert_refused 2 "choose one" perf-dump --csv --json -F pid in
+}
+
+@test "--csv has the cells of the table with tabs" {
+	generate deferred | perf-cat --compat >in
+	perf-dump -F time,ips,callchain,ip in | tr '\t' / | paste -sd'|' >expected
+	perf-dump --csv -F time,ips,callchain,ip in | tail -n +2 | read_csv >actual
+	assert_same expected actual
+}

@@ -8,6 +8,7 @@
 #include "report/dump/summary.h"
 
 static struct columns columns;
+static bool csv;
 static bool json;
 static bool sorted;
 static bool summary;
@@ -29,6 +30,7 @@ static int add_columns(char *list)
 /* clang-format off */
 static const struct tool_option options[] = {
 	{ "fields", 'F', "LIST", "print these fields of each sample, with tabs", .handle = add_columns },
+	{ "csv", 0, NULL, "with -F: print CSV with a header, for a spreadsheet", .flag = &csv },
 	{ "json", 0, NULL, "print JSON Lines", .flag = &json },
 	{ "sorted", 0, NULL, "print in time order, as perf script does", .flag = &sorted },
 	{ "summary", 0, NULL, "say what the recording is, on one screen", .flag = &summary },
@@ -40,8 +42,12 @@ static const struct tool_option options[] = {
 
 static int check_options(struct run *run)
 {
-	if (summary + check + (json || sorted || columns.count) > 1)
+	if (summary + check + (csv || json || sorted || columns.count) > 1)
 		return fail("--summary and --check go with no other way of printing");
+	if (csv && json)
+		return fail("choose one of --csv and --json");
+	if (csv && !columns.count)
+		return fail("--csv needs -F to name the columns, as in -F time,comm,sym");
 	if (check && run->reader.salvage)
 		return fail("--check reports what --salvage would skip; choose one");
 	run->reader.strict = check;
@@ -56,8 +62,11 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 	else if (summary)
 		*chain = summary_new(&run->output);
 	else if (columns.count)
-		*chain = row_list_new(&columns, json ? NOTATION_JSON : NOTATION_TABS, sorted,
-		                      run->symbols, &run->output);
+		*chain = row_list_new(&columns,
+		                      json  ? NOTATION_JSON
+		                      : csv ? NOTATION_CSV
+		                            : NOTATION_TABS,
+		                      sorted, run->symbols, &run->output);
 	else
 		*chain =
 			record_list_new(json ? NOTATION_JSON : NOTATION_TEXT, sorted, &run->output);
@@ -76,7 +85,7 @@ int main(int argc, char **argv)
 {
 	static const struct tool tool = {
 		.name = "perf-dump",
-		.purpose = "Print a perf recording as text or JSON, sum it up, or check it.",
+		.purpose = "Print a perf recording as text, CSV or JSON, sum it up, or check it.",
 		.example = "perf-dump -F time,comm,sym perf.data",
 		.options = options,
 		.prints_text = true,

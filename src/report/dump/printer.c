@@ -63,6 +63,34 @@ void print_close(struct printer *printer, char bracket)
 	printer->needs_separator = true;
 }
 
+/* A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first. */
+static bool starts_like_formula(struct bytes text)
+{
+	while (text.size && *text.data == ' ')
+		text = bytes_from(text, 1);
+	return text.size && *text.data && strchr("=+-@", *text.data);
+}
+
+/* The items of a list are inside the list's quotes. */
+static void add_csv_text(struct buffer *out, struct bytes text, bool in_list)
+{
+	bool quoted = !in_list &&
+	              (!text.size || memchr(text.data, ',', text.size) ||
+	               memchr(text.data, '"', text.size) || memchr(text.data, ';', text.size));
+
+	buffer_add_string(out, quoted ? "\"" : "");
+	buffer_add_string(out, starts_like_formula(text) ? "'" : "");
+	while (text.size) {
+		const uint8_t *quote = memchr(text.data, '"', text.size);
+		size_t size = quote ? (size_t)(quote - text.data) + 1 : text.size;
+
+		text_add_escaped(out, bytes_at(text.data, size), in_list ? "\\;" : "\\");
+		buffer_add_string(out, quote ? "\"" : "");
+		text = bytes_from(text, size);
+	}
+	buffer_add_string(out, quoted ? "\"" : "");
+}
+
 static void add_text(struct buffer *out, enum notation notation, struct bytes text, bool in_list)
 {
 	bool quoted =
@@ -70,6 +98,10 @@ static void add_text(struct buffer *out, enum notation notation, struct bytes te
 
 	if (notation == NOTATION_JSON) {
 		text_add_json(out, text);
+		return;
+	}
+	if (notation == NOTATION_CSV) {
+		add_csv_text(out, text, in_list);
 		return;
 	}
 	buffer_add_string(out, quoted ? "\"" : "");
@@ -112,6 +144,13 @@ static void add_quoted(struct printer *printer, const struct value *value)
 
 void print_value(struct printer *printer, const struct field *field, const struct value *value)
 {
+	static const char *const no_value[] = {
+		[NOTATION_TEXT] = "-",
+		[NOTATION_JSON] = "null",
+		[NOTATION_TABS] = "-",
+		[NOTATION_CSV] = "",
+	};
+
 	if (value->type == VALUE_INTEGER)
 		text_add_integer(printer->out, value->integer);
 	else if (value->type == VALUE_TEXT && value->identity)
@@ -121,7 +160,7 @@ void print_value(struct printer *printer, const struct field *field, const struc
 	else if (value->type == VALUE_REAL && isfinite(value->real))
 		buffer_printf(printer->out, "%.9g", value->real);
 	else if (value->type == VALUE_REAL || !value->type)
-		buffer_add_string(printer->out, printer->notation == NOTATION_JSON ? "null" : "-");
+		buffer_add_string(printer->out, no_value[printer->notation]);
 	else
 		add_quoted(printer, value);
 }
@@ -176,6 +215,9 @@ static void add_addresses(struct printer *printer, struct bytes words)
 static void add_list(struct printer *printer, const struct field *field, struct query_state *state,
                      size_t count)
 {
+	const char *quote = printer->notation == NOTATION_CSV ? "\"" : "";
+
+	buffer_add_string(printer->out, quote);
 	print_open(printer, '[');
 	if (field->item_type == VALUE_ADDRESS) {
 		add_addresses(printer, callchain_words(sample_part(&state->event->plan,
@@ -190,6 +232,7 @@ static void add_list(struct printer *printer, const struct field *field, struct 
 		}
 	}
 	print_close(printer, ']');
+	buffer_add_string(printer->out, quote);
 }
 
 static inline void add_value_or_list(struct printer *printer, const struct field *field,

@@ -6,7 +6,7 @@
 
 #include "query/field.h"
 
-enum notation { NOTATION_TEXT, NOTATION_JSON, NOTATION_TABS };
+enum notation { NOTATION_TEXT, NOTATION_JSON, NOTATION_TABS, NOTATION_CSV };
 
 enum { PRINTER_MEMO_BITS = 10 };
 
@@ -21,7 +21,7 @@ struct printer {
 /* What follows each cell of a table; 0 in the notations with names. */
 static inline char cell_separator(enum notation notation)
 {
-	return notation == NOTATION_TABS ? '\t' : '\0';
+	return (char)(notation == NOTATION_TABS ? '\t' : notation == NOTATION_CSV ? ',' : '\0');
 }
 
 void printer_free(struct printer *printer);

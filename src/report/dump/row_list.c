@@ -60,12 +60,18 @@ static unsigned needs(const struct stage *stage, const struct preamble *preamble
 	return all & NEEDS_MACHINE ? all | NEEDS_FULL_ORDER : all;
 }
 
+static void print_header(struct row_list *list)
+{
+	for (size_t i = 0; i < list->columns.count; i++)
+		buffer_printf(list->printer.out, "%s,", list->columns.all[i].name);
+	print_line_end(&list->printer);
+}
+
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct row_list *list = (struct row_list *)stage;
 	struct query_state *state = &list->report.state;
 
-	(void)before;
 	sample_lines_reset(&list->lines, stage->in->event_count);
 	printer_forget(&list->printer);
 	state->shows_readings = lists_readings(list, stage->in);
@@ -75,6 +81,8 @@ static int describe(struct stage *stage, const struct preamble *before)
 	for (size_t i = 0; i < list->columns.count; i++)
 		if (column_bind(&list->columns.all[i], state))
 			return -1;
+	if (!before && list->printer.notation == NOTATION_CSV)
+		print_header(list);
 	return 0;
 }
 
@@ -82,6 +90,8 @@ static int print_row(void *context)
 {
 	struct row_list *list = context;
 	struct query_state *state = &list->report.state;
+	struct buffer *out = list->printer.out;
+	size_t start = out->size;
 
 	if (state->reading) {
 		print_line_start(&list->printer, record_type_name(record_type(state->record)));
@@ -90,6 +100,11 @@ static int print_row(void *context)
 	} else {
 		print_line_start(&list->printer, "SAMPLE");
 		sample_lines_print(&list->lines, state);
+	}
+	/* Readers of CSV take an empty line for no row. */
+	if (list->printer.notation == NOTATION_CSV && out->size == start + 1) {
+		out->size = start;
+		buffer_add_string(out, "\"\",");
 	}
 	print_line_end(&list->printer);
 	return output_spill(list->report.output);
