@@ -72,10 +72,15 @@ static struct bytes counted_thread(const struct query_state *state)
 
 static void get_tid(struct query_state *state, const struct column *column, struct value *value)
 {
-	if (record_type(state->record) != RECORD_STAT)
+	struct bytes entry;
+
+	if (record_type(state->record) != RECORD_STAT) {
 		get_plain(state, column, value);
-	else if (counted_thread(state).size)
-		set_integer(value, column->type, load32(counted_thread(state).data));
+		return;
+	}
+	entry = counted_thread(state);
+	if (entry.data)
+		set_integer(value, column->type, load32(entry.data));
 }
 
 static void get_cpu(struct query_state *state, const struct column *column, struct value *value)
