@@ -121,3 +121,24 @@ read_csv() {
 	perf-dump --csv -F time,ips,callchain,ip in | tail -n +2 | read_csv >actual
 	assert_same expected actual
 }
+
+@test "--summary adds a command's processes up, by weight" {
+	generate build_like >in
+	run -0 --separate-stderr perf-dump --summary in
+	assert_line --regexp '^ share command +share binary +share function, by cpu-clock$'
+	assert_line --regexp '^ 90\.0% cc1 +90\.0% cc1 +100\.0% \[unknown\]$'
+	assert_line --regexp '^ 10\.0% make +10\.0% \[unknown\]$'
+	assert_line --regexp "FINISHED_ROUND +$(perf-dump in | grep -c ^FINISHED_ROUND) "
+}
+
+@test "--summary's busiest command, binary and function are perf report's" {
+	need_recorder
+	workload app faults.c
+	record in -e page-faults -c 1 ./app 2000 1000
+	for key in comm dso sym; do
+		read_with "${READERS[0]}" in report --stdio -s "$key" 2>/dev/null | awk '/^ / && !seen++ { print $1 + 0, $NF }'
+	done >expected
+	perf-dump --summary in | awk 'header { for (i = 1; i < 6; i += 2) print $i + 0, $(i + 1) } { header = /share command/ }' >actual
+	run -0 awk '{ print $2 == $4 && ($1 - $3) ^ 2 < 0.01 }' <(paste expected actual)
+	assert_output $'1\n1\n1'
+}

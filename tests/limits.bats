@@ -43,12 +43,13 @@ in_little_memory() {
 @test "memory does not grow with the stream, nor with the processes that have ended" {
 	need_plain_build
 	flood 3000000 >long
-	for tool in perf-cat perf-annotate-names "perf-dump -F tid,time" "perf-dump --summary" "perf-filter --tid 100" \
+	for tool in perf-cat perf-annotate-names "perf-dump -F tid,time" "perf-filter --tid 100" \
 		"perf-synth-round -I 100" "perf-synth-clock --start @1"; do
 		read -ra words <<<"$tool"
 		assert_memory_below 8000 "${words[@]}" < <(cat long)
 	done
 	assert_memory_below 24000 perf-fold long
+	assert_memory_below 24000 perf-dump --summary long
 	generate crowd processes=60000 >crowd
 	assert_memory_below 14000 perf-filter -c job1 crowd
 }

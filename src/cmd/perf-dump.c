@@ -56,21 +56,19 @@ static int check_options(struct run *run)
 
 static int build(struct run *run, const struct preamble *preamble, struct stage **chain)
 {
+	enum notation table = csv ? NOTATION_CSV : NOTATION_TABS;
+
 	(void)preamble;
 	if (check)
 		*chain = checker_new(run->input.recordings->source.name);
 	else if (summary)
-		*chain = summary_new(&run->output);
+		*chain = summary_new(run->symbols, &run->output);
 	else if (columns.count)
-		*chain = row_list_new(&columns,
-		                      json  ? NOTATION_JSON
-		                      : csv ? NOTATION_CSV
-		                            : NOTATION_TABS,
-		                      sorted, run->symbols, &run->output);
+		*chain = planner_new(row_list_new(&columns, json ? NOTATION_JSON : table, sorted,
+		                                  run->symbols, &run->output));
 	else
-		*chain =
-			record_list_new(json ? NOTATION_JSON : NOTATION_TEXT, sorted, &run->output);
-	*chain = planner_new(*chain);
+		*chain = planner_new(record_list_new(json ? NOTATION_JSON : NOTATION_TEXT, sorted,
+		                                     &run->output));
 	return 0;
 }
 

@@ -62,7 +62,7 @@ static struct stage *report(size_t choice, struct output *output)
 	case 0:
 		return record_list_new(NOTATION_JSON, true, output);
 	case 1:
-		return summary_new(output);
+		return summary_new(no_binaries, output);
 	case 2:
 		return folded_stacks_new(
 			(struct fold_options){ .event = "#0", .symbols = no_binaries }, output);

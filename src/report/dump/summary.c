@@ -5,26 +5,22 @@
 #include "base/text.h"
 #include "format/layout.h"
 #include "format/stat.h"
+#include "machine/planner.h"
 #include "query/ipc.h"
 #include "report/dump/busiest.h"
 #include "report/dump/histogram.h"
-#include "stream/order.h"
-#include "stream/out/preamble_records.h"
+#include "report/dump/hot_spots.h"
+#include "report/dump/type_counter.h"
 
 #include <inttypes.h>
 
-enum { EVENTS_SHOWN = 12, TEXT_SHOWN = 68 };
+enum { EVENTS_SHOWN = 8, TEXT_SHOWN = 68 };
 
 struct event_tally {
 	const struct event *event;
 	uint64_t samples;
 	struct count sampled;
 	struct count counted; /* by STAT records */
-};
-
-struct type_tally {
-	uint64_t records;
-	uint64_t bytes;
 };
 
 struct summary {
@@ -36,30 +32,53 @@ struct summary {
 	uint64_t last_round;
 	struct histogram histogram;
 	struct busiest *busiest;
-	struct stage *names; /* an order stage, and then `busiest` */
+	struct hot_spots hot_spots;
 };
+
+static void add_weights(struct summary *summary)
+{
+	struct query_state *state = &summary->report.state;
+	struct weight weight;
+
+	FOR_EACH_WEIGHT(weight, &state->counters, state->event, state->record) {
+		struct event_tally *tally = &summary->events[weight.event->index];
+
+		if (weight.is_sample)
+			hot_spots_add(&summary->hot_spots, state, weight.event->index,
+			              weight.count.value);
+		tally->samples += weight.is_sample;
+		tally->sampled = count_plus(tally->sampled, weight.count);
+	}
+}
+
+/* The same for a sample that reads no counters, which is the hot path. */
+static void add_period(struct summary *summary)
+{
+	struct query_state *state = &summary->report.state;
+	struct event_tally *tally = &summary->events[state->event->index];
+	uint64_t period = event_period(state->event, state->record);
+
+	hot_spots_add(&summary->hot_spots, state, state->event->index, period);
+	tally->samples++;
+	tally->sampled.value += period;
+}
 
 static int take_samples(struct stage *stage, struct bytes samples)
 {
 	struct summary *summary = (struct summary *)stage;
 	struct query_state *state = &summary->report.state;
-	struct weight weight;
 
-	summary->types[RECORD_SAMPLE].bytes += samples.size;
 	FOR_EACH_RECORD(sample, samples) {
 		query_take_sample(state, sample);
-		summary->types[RECORD_SAMPLE].records++;
 		histogram_add(&summary->histogram,
 		              sample_word(&state->event->plan, sample, PART_TIME, 0));
 		if (plan_has(&state->event->plan, PART_TID))
 			busiest_count(summary->busiest,
 			              sample_word(&state->event->plan, sample, PART_TID, 0));
-		FOR_EACH_WEIGHT(weight, &state->counters, state->event, sample) {
-			struct event_tally *tally = &summary->events[weight.event->index];
-
-			tally->samples += weight.is_sample;
-			tally->sampled = count_plus(tally->sampled, weight.count);
-		}
+		if (state->reading)
+			add_weights(summary);
+		else
+			add_period(summary);
 	}
 	return 0;
 }
@@ -70,8 +89,6 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	struct query_state *state = &summary->report.state;
 	uint32_t type = record_type(record);
 
-	summary->types[type].records++;
-	summary->types[type].bytes += record_size(record) + record_payload_size(record);
 	losses_add(&summary->losses, record);
 	query_take_record(state, record);
 	if (type == RECORD_STAT)
@@ -79,22 +96,19 @@ static int take_record(struct stage *stage, const uint8_t *record)
 			summary->events[state->event->index].counted, state->reading->delta);
 	if (type == RECORD_STAT_ROUND)
 		summary->last_round = stat_round_time(record);
-	if (type == RECORD_COMM || type == RECORD_FORK || type == RECORD_EXIT ||
-	    type == RECORD_FINISHED_ROUND)
-		return stage_record(summary->names, record);
-	return 0;
+	return stage_record(&summary->busiest->stage, record);
 }
 
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct summary *summary = (struct summary *)stage;
 
+	(void)before;
 	while (summary->event_count < stage->in->event_count)
 		APPEND(summary->events, summary->event_count);
-	if (query_describe(&summary->report.state, stage->in, stage->machine) ||
-	    stage_describe(summary->names, stage->in))
+	if (query_describe(&summary->report.state, stage->in, stage->machine))
 		return -1;
-	return preamble_send(stage->in, before, stage);
+	return stage_describe(&summary->busiest->stage, stage->in);
 }
 
 static void add_shortened(struct buffer *text, struct bytes name, size_t most)
@@ -230,6 +244,41 @@ static void add_types(struct buffer *text, const struct summary *summary)
 	buffer_add_string(text, shown % 2 ? "\n" : "");
 }
 
+/* Events are never added together, so this is of the one with the most samples. */
+static void add_hot_spots(struct buffer *text, const struct summary *summary)
+{
+	static const int widths[HOT_KINDS] = { 15, 20, 44 };
+	const struct event_tally *tally = summary->events;
+	const struct hot_spot *top[HOT_KINDS][HOT_SPOTS_SHOWN];
+
+	for (size_t i = 1; i < summary->event_count; i++)
+		tally = summary->events[i].samples > tally->samples ? &summary->events[i] : tally;
+	if (!tally || !tally->sampled.value)
+		return;
+	buffer_printf(text, "\n share %-*s  share %-*s  share function, by ", widths[HOT_COMMAND],
+	              "command", widths[HOT_BINARY], "binary");
+	add_shortened(text, bytes_of_string(tally->event->name), 32);
+	buffer_add_char(text, '\n');
+	for (enum hot_kind kind = 0; kind < HOT_KINDS; kind++)
+		hot_spots_top(&summary->hot_spots, tally->event->index, kind, top[kind]);
+	for (size_t row = 0; row < HOT_SPOTS_SHOWN && (top[0][row] || top[1][row] || top[2][row]);
+	     row++) {
+		size_t column = text->size;
+
+		for (size_t kind = 0; kind < HOT_KINDS; column += (size_t)widths[kind++] + 8) {
+			const struct hot_spot *spot = top[kind][row];
+
+			if (!spot)
+				continue;
+			buffer_printf(text, "%*s%5.1f%% ", (int)(column - MIN(column, text->size)),
+			              "",
+			              100 * (double)spot->weight / (double)tally->sampled.value);
+			add_shortened(text, bytes_of_string(spot->name), (size_t)widths[kind]);
+		}
+		buffer_add_char(text, '\n');
+	}
+}
+
 static void add_threads(struct buffer *text, const struct summary *summary)
 {
 	const struct busy_thread *top = summary->busiest->top;
@@ -253,7 +302,7 @@ static int finish(struct stage *stage)
 	struct buffer *text = &summary->report.output->pending;
 	uint64_t lost = losses_total(&summary->losses);
 
-	if (stages_finish(summary->names))
+	if (stages_finish(&summary->busiest->stage))
 		return -1;
 	add_origin(text, stage->in);
 	add_span(text, summary);
@@ -263,6 +312,7 @@ static int finish(struct stage *stage)
 	              lost, summary->types[RECORD_THROTTLE].records);
 	add_events(text, summary);
 	add_types(text, summary);
+	add_hot_spots(text, summary);
 	add_threads(text, summary);
 	if (summary->histogram.range.last) {
 		buffer_add_string(text, "\nsamples over time\n");
@@ -276,12 +326,13 @@ static void release(struct stage *stage)
 	struct summary *summary = (struct summary *)stage;
 
 	query_state_free(&summary->report.state);
-	stages_free(summary->names);
+	stage_free(&summary->busiest->stage);
+	hot_spots_free(&summary->hot_spots);
 	histogram_free(&summary->histogram);
 	free(summary->events);
 }
 
-struct stage *summary_new(struct output *output)
+struct stage *summary_new(struct symbol_options options, struct output *output)
 {
 	static const struct stage_ops ops = {
 		.needs = report_needs,
@@ -293,8 +344,8 @@ struct stage *summary_new(struct output *output)
 	};
 	struct summary *summary = report_new(&ops, sizeof(*summary), output);
 
-	summary->report.state.needs = NEEDS_COUNTERS;
+	summary->report.state.needs = NEEDS_COUNTERS | NEEDS_MACHINE;
+	summary->report.state.symbol_options = options;
 	summary->busiest = busiest_new();
-	summary->names = order_new(SORT_FULLY, &summary->busiest->stage);
-	return &summary->report.stage;
+	return type_counter_new(summary->types, planner_new(&summary->report.stage));
 }

@@ -1,6 +1,7 @@
-/* Says what a recording is, on one screen. */
+/* Says on one screen what a recording is, and where its samples fall. */
 #pragma once
 
 #include "report/dump/report.h"
 
-struct stage *summary_new(struct output *output);
+/* A whole chain, with its own planner. */
+struct stage *summary_new(struct symbol_options options, struct output *output);

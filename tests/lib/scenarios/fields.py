@@ -69,3 +69,16 @@ def long_uptime(rec):
     begin(rec)
     rec.sample(event, 2**54 + 1, 100, ip=APP, period=1)
     rec.write_rounds()
+
+
+def build_like(rec):
+    """Thirty short cc1 processes have 90% of the weight, though make has more samples."""
+    event = rec.event("cpu-clock")
+    begin(rec, comm="make")
+    for n in range(30):
+        rec.comm("cc1", 200 + n)
+        rec.mmap("/usr/lib/gcc/cc1", 200 + n, APP, 0x1000)
+        rec.sample(event, START + 10 * n, 200 + n, ip=APP, period=18)
+        for extra in (1, 2):
+            rec.sample(event, START + 10 * n + extra, 100, ip=16, period=1)
+    rec.write_rounds()
