@@ -7,6 +7,7 @@
 #include "rewrite/filter/record_dropper.h"
 #include "rewrite/filter/sample_selector.h"
 #include "rewrite/filter/stripper.h"
+#include "rewrite/ungrouper.h"
 #include "rewrite/unwinder.h"
 #include "stream/in/survey.h"
 
@@ -149,7 +150,8 @@ static int select_samples(struct run *run, const struct preamble *preamble, stru
 	if (preamble->facts.stat_config && select_counts(preamble, chain))
 		return -1;
 	if (!preamble_only_counts(preamble))
-		*chain = sample_selector_new(&request, (uint64_t)every, run->symbols, *chain);
+		*chain = sample_selector_new(&request, (uint64_t)every, run->symbols,
+		                             ungrouper_new(*chain));
 	if (time_spans_use(&request.spans, TIME_DATE))
 		*chain = date_follower_new(&request.spans, request.time_set, *chain);
 	return 0;

@@ -132,7 +132,7 @@ static uint32_t build_groups(const struct preamble *preamble, struct buffer *bod
 
 	buffer_add_u32(body, 0);
 	FOR_EACH_EVENT(event, preamble) {
-		if (event->group_size < 2)
+		if (!event->group_size)
 			continue;
 		feature_add_string(body, event->group_name);
 		buffer_add_u32(body, event->index);

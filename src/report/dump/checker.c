@@ -4,6 +4,7 @@
 #include "format/bodies.h"
 #include "format/layout.h"
 #include "format/stat.h"
+#include "stream/group_watch.h"
 #include "stream/sweeps.h"
 
 #include <inttypes.h>
@@ -12,6 +13,7 @@ struct checker {
 	struct stage stage;
 	const char *name;
 	struct sweeps sweeps;
+	struct group_watch groups;
 	uint64_t seen[RECORD_TYPE_LIMIT];
 	uint64_t threads; /* in THREAD_MAP */
 };
@@ -21,6 +23,7 @@ struct checker {
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	(void)before;
+	group_watch_describe(&((struct checker *)stage)->groups, stage->in);
 	FOR_EACH_EVENT(event, stage->in)
 		for (size_t at = 0; at < event->ids.size; at += 8)
 			if (id_owner(stage->in, load64(event->ids.data + at)) != event)
@@ -68,6 +71,7 @@ static int take_samples(struct stage *stage, struct bytes samples)
 {
 	struct checker *checker = (struct checker *)stage;
 
+	group_watch_samples(&checker->groups, stage->in, samples);
 	FOR_EACH_RECORD(sample, samples) {
 		const struct sample_plan *plan = &sample_event(stage->in, sample)->plan;
 
@@ -117,7 +121,19 @@ static int finish(struct stage *stage)
 	if (checker->seen[RECORD_STAT] && !checker->seen[RECORD_STAT_ROUND])
 		return complain(checker, "the counts have no STAT_ROUND, so perf does not show "
 		                         "them; perf-synth-round adds it");
+	FOR_EACH_EVENT(event, stage->in)
+		if (group_is_hidden(&checker->groups, event))
+			return complain(
+				checker,
+				"perf report shows nothing for the group of %s, which has no "
+				"samples itself; `perf-filter -e '*'` dissolves the group",
+				event->name);
 	return 0;
+}
+
+static void release(struct stage *stage)
+{
+	group_watch_free(&((struct checker *)stage)->groups);
 }
 
 struct stage *checker_new(const char *input_name)
@@ -125,7 +141,8 @@ struct stage *checker_new(const char *input_name)
 	static const struct stage_ops ops = { .describe = describe,
 		                              .samples = take_samples,
 		                              .record = take_record,
-		                              .finish = finish };
+		                              .finish = finish,
+		                              .release = release };
 	struct checker *checker = stage_new(&ops, sizeof(*checker), NULL);
 
 	checker->name = input_name;

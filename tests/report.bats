@@ -1,0 +1,43 @@
+#!/usr/bin/env bats
+# What plain `perf report` shows of our output. tests/lib/report_oracle.py has the rules.
+
+load lib/common
+
+# headings RECORDING: the tables of the report, as "EVENTS WEIGHT".
+headings() {
+	read_with "$reader" "$1" report --stdio 2>/dev/null |
+		sed -n "s/^# Samples: .* of events\{0,1\} '\(.*\)'/\1/p; s/^# Event count (approx.): //p" | paste -d' ' - -
+}
+
+@test "a group whose leader has no samples left is dissolved, and the others stay" {
+	generate plain_groups >groups
+	generate group >readings
+	emit pipe perf-filter --tid 100 --invert groups
+	emit file perf-filter -e page-faults,cycles,instructions --format file groups
+	emit copied perf-cat --format file pipe
+	emit members perf-filter -e instructions readings
+	assert_refused 1 "perf report shows nothing for the group of cpu-clock" perf-dump --check <(generate plain_groups leader_samples=0)
+	need_perf
+	for reader in "${READERS[@]}"; do
+		for recording in pipe file copied; do
+			assert_regex "$(headings "$recording")" $'^page-faults 50\n.*cycles, instructions.* 5500$'
+		done
+		assert_equal "$(headings members)" "instructions $(generate group --expect | awk '{ sum += $5 } END { print sum }')"
+	done
+}
+
+@test "the halves of a dissolved group show all their weight when merged" {
+	need_perf
+	generate plain_groups >in
+	for format in pipe file; do
+		perf-filter -e page-faults --format "$format" in >one
+		perf-filter -e page-faults --invert --format "$format" in >two
+		emit forward perf-cat one two
+		emit backward perf-cat two one
+		for reader in "${READERS[@]}"; do
+			for recording in forward backward; do
+				assert_equal "$(headings "$recording" | awk '{ sum += $NF } END { print sum }')" 5555
+			done
+		done
+	done
+}
