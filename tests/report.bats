@@ -41,3 +41,19 @@ headings() {
 		done
 	done
 }
+
+@test "tracepoints without their fields are reported by function, under their names" {
+	generate only_tracepoints >in
+	emit pipe perf-filter --strip raw in
+	emit file perf-filter --strip raw --format file in
+	generate only_tracepoints raw=0 --file >bare
+	assert_refused 1 "perf report crashes on tracepoints without their fields" perf-dump --check bare
+	emit mended perf-filter --strip raw --drop-records EVENT_UPDATE --format file bare
+	need_perf
+	for reader in "${READERS[@]}"; do
+		for recording in pipe file mended; do
+			assert_equal "$(headings "$recording")" "sched:sched_switch 4"
+			assert_same <(script in -F tid,time,event,ip) <(script "$recording" -F tid,time,event,ip)
+		done
+	done
+}

@@ -71,6 +71,7 @@ static int take_samples(struct stage *stage, struct bytes samples)
 {
 	struct checker *checker = (struct checker *)stage;
 
+	checker->seen[RECORD_SAMPLE]++;
 	group_watch_samples(&checker->groups, stage->in, samples);
 	FOR_EACH_RECORD(sample, samples) {
 		const struct sample_plan *plan = &sample_event(stage->in, sample)->plan;
@@ -113,10 +114,26 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	return type == RECORD_STAT ? check_stat(checker, record) : check_time(checker, record);
 }
 
+/* Where all events are tracepoints, perf report sorts the samples by their fields. */
+static bool lacks_tracepoint_fields(const struct preamble *preamble)
+{
+	bool lacks = false;
+
+	FOR_EACH_EVENT(event, preamble) {
+		if (event->attr.type != PMU_TRACEPOINT)
+			return false;
+		lacks |= event->attr.sample_type && !plan_has(&event->plan, PART_RAW);
+	}
+	return lacks;
+}
+
 static int finish(struct stage *stage)
 {
 	struct checker *checker = (struct checker *)stage;
 
+	if (checker->seen[RECORD_SAMPLE] && lacks_tracepoint_fields(stage->in))
+		return complain(checker, "perf report crashes on tracepoints without their fields; "
+		                         "`perf-filter --strip raw` makes them plain events");
 	/* `perf stat record -I` itself ends with counts that no round follows. */
 	if (checker->seen[RECORD_STAT] && !checker->seen[RECORD_STAT_ROUND])
 		return complain(checker, "the counts have no STAT_ROUND, so perf does not show "

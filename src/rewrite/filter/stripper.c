@@ -74,6 +74,18 @@ static void strip_attr(struct attr *attr, struct stripping stripping)
 		attr->flags |= ATTR_EXCLUDE_KERNEL;
 }
 
+/*
+ * perf report sorts tracepoints by their fields, and crashes if there are none. So the event
+ * becomes a software event that perf does not know, and keeps its name.
+ */
+static void retype_tracepoint(struct event *event)
+{
+	event->attr.type = PMU_SOFTWARE;
+	event->attr.config |= BIT(32);
+	event->name_source = NAME_FROM_UPDATE;
+	event->announce_name = true;
+}
+
 static unsigned needs(const struct stage *stage, const struct preamble *preamble)
 {
 	(void)preamble;
@@ -89,8 +101,14 @@ static int describe(struct stage *stage, const struct preamble *before)
 	if (stripping.sample_bits & SAMPLE_CPU && stage->in->facts.hardware_trace)
 		return fail("a hardware trace cannot be decoded without the records' CPUs");
 	out = preamble_copy(stage->in);
-	FOR_EACH_EVENT(event, out)
+	FOR_EACH_EVENT(event, out) {
+		if (stripping.sample_bits & SAMPLE_RAW && event->attr.type == PMU_TRACEPOINT &&
+		    event->attr.sample_type)
+			retype_tracepoint(event);
 		strip_attr(&event->attr, stripping);
+	}
+	if (stripping.sample_bits & SAMPLE_RAW && !preamble_only_counts(out))
+		out->tracing.size = 0;
 	return stage_publish(stage, out);
 }
 
