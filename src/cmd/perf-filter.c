@@ -99,7 +99,7 @@ static int check_options(struct run *run)
 	request_compile(&request);
 	if (request.invert && !request.condition->left)
 		return fail("--invert needs a selection to invert");
-	if (stripping.kernel) {
+	if (stripping.kernel == KERNEL_SAMPLES_GO) {
 		request.condition = node_join(OP_AND, request.condition,
 		                              node_new(OP_NOT, node_for_field("kernel"), NULL));
 		request.suits_counts = false;
@@ -160,8 +160,7 @@ static int select_samples(struct run *run, const struct preamble *preamble, stru
 /* Stages are added from the last to the first. */
 static int build(struct run *run, const struct preamble *preamble, struct stage **chain)
 {
-	if (stripping.sample_bits || stripping.kernel || stripping.max_stack)
-		*chain = stripper_new(stripping, *chain);
+	*chain = stripper_new(stripping, *chain);
 	/* Frames that are still inside a copy of the stack cannot be counted. */
 	if (stripping.max_stack && copies_stacks(preamble) &&
 	    !(stripping.sample_bits & SAMPLE_STACK_USER))

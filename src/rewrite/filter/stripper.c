@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "format/bodies.h"
+#include "rewrite/filter/kernel_remover.h"
 #include "stream/translate.h"
 
 #include <strings.h>
@@ -9,24 +10,26 @@
 static const struct {
 	const char *name;
 	uint64_t bits;
+	enum kernel_stripping kernel;
 } strippable[] = {
-	{ "stack", SAMPLE_STACK_USER },
-	{ "regs", SAMPLE_REGS_USER | SAMPLE_REGS_INTR },
-	{ "callchain", SAMPLE_CALLCHAIN },
-	{ "branches", SAMPLE_BRANCH_STACK },
-	{ "raw", SAMPLE_RAW },
-	{ "addr", SAMPLE_ADDR },
-	{ "cpu", SAMPLE_CPU },
-	{ "stream_id", SAMPLE_STREAM_ID },
-	{ "weight", SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT },
-	{ "data_src", SAMPLE_DATA_SRC },
-	{ "transaction", SAMPLE_TRANSACTION },
-	{ "phys_addr", SAMPLE_PHYS_ADDR },
-	{ "cgroup", SAMPLE_CGROUP },
-	{ "data_page_size", SAMPLE_DATA_PAGE_SIZE },
-	{ "code_page_size", SAMPLE_CODE_PAGE_SIZE },
-	{ "aux", SAMPLE_AUX },
-	{ "kernel", 0 },
+	{ "stack", .bits = SAMPLE_STACK_USER },
+	{ "regs", .bits = SAMPLE_REGS_USER | SAMPLE_REGS_INTR },
+	{ "callchain", .bits = SAMPLE_CALLCHAIN },
+	{ "branches", .bits = SAMPLE_BRANCH_STACK },
+	{ "raw", .bits = SAMPLE_RAW },
+	{ "addr", .bits = SAMPLE_ADDR },
+	{ "cpu", .bits = SAMPLE_CPU },
+	{ "stream_id", .bits = SAMPLE_STREAM_ID },
+	{ "weight", .bits = SAMPLE_WEIGHT | SAMPLE_WEIGHT_STRUCT },
+	{ "data_src", .bits = SAMPLE_DATA_SRC },
+	{ "transaction", .bits = SAMPLE_TRANSACTION },
+	{ "phys_addr", .bits = SAMPLE_PHYS_ADDR },
+	{ "cgroup", .bits = SAMPLE_CGROUP },
+	{ "data_page_size", .bits = SAMPLE_DATA_PAGE_SIZE },
+	{ "code_page_size", .bits = SAMPLE_CODE_PAGE_SIZE },
+	{ "aux", .bits = SAMPLE_AUX },
+	{ "kernel", .kernel = KERNEL_SAMPLES_GO },
+	{ "kernel-frames", .kernel = KERNEL_FRAMES_GO },
 };
 
 struct stripper {
@@ -44,7 +47,7 @@ int stripping_add(void *context, char *name)
 	for (size_t i = 0; i < COUNT_OF(strippable); i++) {
 		if (!strcasecmp(name, strippable[i].name)) {
 			stripping->sample_bits |= strippable[i].bits;
-			stripping->kernel |= !strippable[i].bits;
+			stripping->kernel = MAX(stripping->kernel, strippable[i].kernel);
 			return 0;
 		}
 	}
@@ -70,8 +73,6 @@ static void strip_attr(struct attr *attr, struct stripping stripping)
 		attr->aux_sample_size = 0;
 	if (stripping.sample_bits & SAMPLE_CALLCHAIN)
 		attr->flags &= ~(ATTR_DEFER_CALLCHAIN | ATTR_DEFER_OUTPUT);
-	if (stripping.kernel)
-		attr->flags |= ATTR_EXCLUDE_KERNEL;
 }
 
 /*
@@ -115,8 +116,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 /* Gives how many of the frames that it kept are not the user's. */
 static uint64_t trim_chain(struct stripper *stripper, struct bytes words)
 {
-	uint64_t room = stripper->stripping.max_stack ? (uint64_t)stripper->stripping.max_stack
-	                                              : UINT64_MAX;
+	uint64_t room = (uint64_t)stripper->stripping.max_stack;
 	struct buffer *chain = &stripper->chain;
 	struct chain_section section;
 	uint64_t others = 0;
@@ -126,8 +126,6 @@ static uint64_t trim_chain(struct stripper *stripper, struct bytes words)
 		size_t frames = section.addresses.size / 8;
 		size_t kept = MIN(frames, room);
 
-		if (stripper->stripping.kernel && section.mode == CPUMODE_KERNEL)
-			continue;
 		buffer_add(chain,
 		           bytes_at(section.words.data, section.words.size - 8 * (frames - kept)));
 		room -= kept;
@@ -159,7 +157,7 @@ static void trim_frames(struct stripper *stripper, const struct sample_plan *pla
 	uint64_t others = trim_chain(stripper, callchain_words(parts->part[PART_CALLCHAIN]));
 
 	parts->part[PART_CALLCHAIN] = chain_end(&stripper->chain);
-	if (most && plan->branch_sample_type & BRANCH_CALL_STACK && plan_has(plan, PART_BRANCHES) &&
+	if (plan->branch_sample_type & BRANCH_CALL_STACK && plan_has(plan, PART_BRANCHES) &&
 	    load64(parts->part[PART_BRANCHES].data))
 		trim_branches(stripper, plan, parts, most - others);
 }
@@ -173,8 +171,7 @@ static int take_samples(struct stage *stage, struct bytes samples)
 		struct sample_parts parts;
 
 		sample_split(&event->plan, sample, &parts);
-		if (plan_has(&event->plan, PART_CALLCHAIN) &&
-		    (stripper->stripping.max_stack || stripper->stripping.kernel))
+		if (plan_has(&event->plan, PART_CALLCHAIN) && stripper->stripping.max_stack)
 			trim_frames(stripper, &event->plan, &parts);
 		if (sample_join(&stage->out->events[event->index].plan, &parts, &stage->made))
 			return -1;
@@ -182,23 +179,13 @@ static int take_samples(struct stage *stage, struct bytes samples)
 	return stage_send_made_samples(stage);
 }
 
-static bool is_about_kernel(const uint8_t *record)
-{
-	uint32_t type = record_type(record);
-
-	if (is_mapping(record) || type == RECORD_BUILD_ID)
-		return record_cpumode(record) == CPUMODE_KERNEL;
-	return type == RECORD_KSYMBOL || type == RECORD_BPF_EVENT || type == RECORD_TEXT_POKE;
-}
-
 static int take_record(struct stage *stage, const uint8_t *record)
 {
 	struct stripping stripping = ((struct stripper *)stage)->stripping;
 	struct translation trailers = { .from = stage->in, .to = stage->out };
 
-	if ((stripping.kernel && is_about_kernel(record)) ||
-	    (stripping.sample_bits & SAMPLE_CALLCHAIN &&
-	     record_type(record) == RECORD_CALLCHAIN_DEFERRED))
+	if (stripping.sample_bits & SAMPLE_CALLCHAIN &&
+	    record_type(record) == RECORD_CALLCHAIN_DEFERRED)
 		return 0;
 	if (!is_kernel_record(record) || !(stripping.sample_bits & (SAMPLE_CPU | SAMPLE_STREAM_ID)))
 		return stage_record(stage->next, record);
@@ -211,7 +198,7 @@ static void release(struct stage *stage)
 	buffer_free(&((struct stripper *)stage)->branches);
 }
 
-struct stage *stripper_new(struct stripping stripping, struct stage *next)
+static struct stage *field_stripper_new(struct stripping stripping, struct stage *next)
 {
 	static const struct stage_ops ops = { .needs = needs,
 		                              .describe = describe,
@@ -222,4 +209,13 @@ struct stage *stripper_new(struct stripping stripping, struct stage *next)
 
 	stripper->stripping = stripping;
 	return &stripper->stage;
+}
+
+struct stage *stripper_new(struct stripping stripping, struct stage *next)
+{
+	if (stripping.sample_bits || stripping.max_stack)
+		next = field_stripper_new(stripping, next);
+	if (stripping.kernel != KERNEL_STAYS)
+		next = kernel_remover_new(stripping.kernel == KERNEL_FRAMES_GO, next);
+	return next;
 }

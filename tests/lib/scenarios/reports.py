@@ -58,7 +58,7 @@ def kernel_traces(rec, base=KERNEL_BASE):
             (r.USER, APP + 0x10, user), (r.KERNEL, base + 1, kernel + user), (r.KERNEL, base + 1, kernel),
             (GUEST_KERNEL, base + 3, [CONTEXT_GUEST, CONTEXT_GUEST_KERNEL, base + 3]), (GUEST_USER, APP, [])]):
         rec.sample(event, START + step, 100, misc=mode, ip=ip, addr=base + 9, period=2**step, callchain=chain,
-                   branches=branches, weight=77)
+                   branches=branches * (mode != GUEST_KERNEL), weight=77)
     rec.write_rounds()
 
 
