@@ -69,3 +69,9 @@ load lib/common
 		7 aggregation=9
 	CASES
 }
+
+@test "no id is lost where the larger attr leaves no room for it" {
+	generate group ids=8174 samples=20 --file >in
+	emit out perf-cat in
+	assert_equal "$(perf-dump out | grep -c '^ATTR.*ids=\[[0-9]*\]$')" 2
+}

@@ -9,7 +9,6 @@
  */
 static size_t piped_attr_size(const struct preamble *preamble, const struct event *event)
 {
-	enum { ATTR_SIZE_OF_6_3 = 136 };
 	bool untouched = !preamble->is_copy && !preamble->origin.file_mode;
 
 	if (untouched && event->attr.size == ATTR_SIZE_BASE)

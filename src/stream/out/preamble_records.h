@@ -3,10 +3,13 @@
 
 #include "stream/stage.h"
 
+enum { ATTR_SIZE_OF_6_3 = 136 };
+
 /* What one ATTR record can list. */
 static inline bool event_fits_pipe(const struct event *event)
 {
-	size_t attr_size = event->attr.size > ATTR_SIZE_BASE ? event->attr.size : ATTR_SIZE_BASE;
+	size_t attr_size =
+		event->attr.size > ATTR_SIZE_OF_6_3 ? event->attr.size : ATTR_SIZE_OF_6_3;
 
 	return RECORD_HEADER_SIZE + attr_size + event->ids.size <= RECORD_ALIGNED_MAX;
 }
