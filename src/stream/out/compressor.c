@@ -4,6 +4,7 @@
 #include "base/thread.h"
 #include "format/record.h"
 
+#include <semaphore.h>
 #include <zstd.h>
 
 enum {
@@ -34,8 +35,12 @@ struct batch {
 	size_t failure; /* a code of zstd's, or 0 */
 	uint64_t bytes_in;
 	uint64_t bytes_out;
+
 	pthread_t thread;
+	bool has_thread;
 	bool is_running;
+	sem_t begin; /* posted with `is_running` unset, it ends the thread */
+	sem_t done;
 };
 
 struct compressor {
@@ -62,9 +67,8 @@ static void compress_chunk(struct batch *batch, struct bytes chunk, bool is_last
 	batch->bytes_out += out.pos;
 }
 
-static void *compress_batch(void *context)
+static void compress_batch(struct batch *batch)
 {
-	struct batch *batch = context;
 	const struct chunk *chunks = (struct chunk *)batch->chunks.data;
 	size_t count = batch->chunks.size / sizeof(*chunks);
 	const uint8_t *at = batch->in.data;
@@ -77,13 +81,44 @@ static void *compress_batch(void *context)
 			               i + 1 == count && !batch->room);
 	}
 	batch->in.size = batch->chunks.size = 0;
+}
+
+static void wait_on(sem_t *semaphore)
+{
+	while (sem_wait(semaphore))
+		continue; /* after a signal */
+}
+
+static void *work(void *context)
+{
+	struct batch *batch = context;
+
+	for (wait_on(&batch->begin); batch->is_running; wait_on(&batch->begin)) {
+		compress_batch(batch);
+		sem_post(&batch->done);
+	}
 	return NULL;
+}
+
+/* The thread stays, since on a busy machine a new one often starts on the other one's core. */
+static void launch(struct batch *batch)
+{
+	if (!batch->has_thread) {
+		sem_init(&batch->begin, 0, 0);
+		sem_init(&batch->done, 0, 0);
+		batch->has_thread = !thread_start(&batch->thread, work, batch);
+	}
+	batch->is_running = batch->has_thread;
+	if (batch->is_running)
+		sem_post(&batch->begin);
+	else
+		compress_batch(batch);
 }
 
 static void await(struct batch *batch)
 {
 	if (batch->is_running)
-		pthread_join(batch->thread, NULL);
+		wait_on(&batch->done);
 	batch->is_running = false;
 }
 
@@ -114,9 +149,7 @@ static int start_full_batch(struct compressor *compressor)
 {
 	struct batch *full = compressor->filling;
 
-	full->is_running = !thread_start(&full->thread, compress_batch, full);
-	if (!full->is_running)
-		compress_batch(full);
+	launch(full);
 	compressor->filling = compressor->older;
 	compressor->older = full;
 	return deliver(compressor, compressor->filling);
@@ -197,6 +230,10 @@ void compressor_free(struct compressor *compressor)
 		struct batch *batch = &compressor->batches[i];
 
 		await(batch);
+		if (batch->has_thread) {
+			sem_post(&batch->begin);
+			pthread_join(batch->thread, NULL);
+		}
 		ZSTD_freeCCtx(batch->stream);
 		buffer_free(&batch->in);
 		buffer_free(&batch->chunks);
