@@ -57,3 +57,25 @@ headings() {
 		done
 	done
 }
+
+@test "a file is reported as a table of branches only if it was recorded for that" {
+	need_perf
+	generate branch_records --file >branches
+	generate branch_records call_graph=1 --file >lbr
+	generate branch_records call_graph=1 marked=1 --file >spoilt
+	generate branch_records marked=0 --file >unmarked
+	assert_refused 1 "marked as a recording of branches" perf-dump --check spoilt
+	perf-cat branches | perf-cat -o piped
+	for recording in branches piped; do
+		emit out perf-cat --format file "$recording"
+		"${READERS[0]}" report --stdio -i out | grep "Source Symbol"
+	done
+	perf-cat lbr | perf-cat -o piped
+	perf-filter --strip branches branches -o stripped
+	perf-cat branches <(generate periodic samples=4) -o mixed
+	for recording in lbr piped spoilt unmarked stripped mixed; do
+		emit out perf-cat --format file "$recording"
+		"${READERS[0]}" report --stdio -i out >shown
+		grep -x "# Event count (approx.): 60" shown
+	done
+}

@@ -108,6 +108,14 @@ static inline bool attr_is_dummy(const struct attr *attr)
 	return attr->type == PMU_SOFTWARE && attr->config == SOFTWARE_DUMMY;
 }
 
+/* With --call-graph lbr the branch stack holds the call chain, and is no list of branches. */
+static inline bool attr_samples_branches(const struct attr *attr)
+{
+	return attr->sample_type & SAMPLE_BRANCH_STACK &&
+	       !(attr->branch_sample_type & BRANCH_CALL_STACK &&
+	         attr->sample_type & SAMPLE_CALLCHAIN);
+}
+
 /* On a hybrid CPU the upper half of the config names the kind of core. */
 static inline bool attr_is_hardware(const struct attr *attr, uint32_t counter)
 {

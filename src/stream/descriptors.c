@@ -158,6 +158,37 @@ void descriptors_refresh(struct preamble *preamble)
 	buffer_free(&body);
 }
 
+bool descriptors_fit_branch_table(const struct preamble *preamble)
+{
+	FOR_EACH_EVENT(event, preamble)
+		if (attr_samples_branches(&event->attr))
+			return true;
+	return false;
+}
+
+/* A hardware trace has a PMU of its own, and like a dummy no samples. */
+static bool branch_table_hides_samples(const struct preamble *preamble)
+{
+	FOR_EACH_EVENT(event, preamble)
+		if (!attr_samples_branches(&event->attr) && !attr_is_dummy(&event->attr) &&
+		    event->attr.type <= PMU_BREAKPOINT)
+			return true;
+	return false;
+}
+
+void descriptors_mark_branch_table(struct preamble *preamble)
+{
+	/* A killed recorder's file has lost its features. */
+	bool chosen =
+		preamble->origin.file_mode && preamble_feature(preamble, FEATURE_HOSTNAME).data;
+
+	if (!descriptors_fit_branch_table(preamble) ||
+	    (!chosen && branch_table_hides_samples(preamble)))
+		preamble_drop_feature(preamble, FEATURE_BRANCH_STACK);
+	else if (!chosen)
+		preamble_set_feature(preamble, FEATURE_BRANCH_STACK, bytes_at(NULL, 0));
+}
+
 bool descriptors_complete_tracing(struct preamble *preamble)
 {
 	struct tracepoint *missing = NULL;

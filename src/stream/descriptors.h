@@ -17,5 +17,12 @@ void descriptors_write_names(struct preamble *preamble);
 /* Rebuilds the descriptors that are there and have gone stale. */
 void descriptors_refresh(struct preamble *preamble);
 
+/*
+ * In a file, FEATURE_BRANCH_STACK turns perf report into a table of branches, which leaves out the
+ * samples that have none. A file keeps its recorder's choice, unless it has no branches to show.
+ */
+bool descriptors_fit_branch_table(const struct preamble *preamble);
+void descriptors_mark_branch_table(struct preamble *preamble);
+
 /* perf cannot read a tracepoint that the tracing data lacks. True if any had to be added. */
 bool descriptors_complete_tracing(struct preamble *preamble);

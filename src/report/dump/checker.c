@@ -4,6 +4,7 @@
 #include "format/bodies.h"
 #include "format/layout.h"
 #include "format/stat.h"
+#include "stream/descriptors.h"
 #include "stream/group_watch.h"
 #include "stream/sweeps.h"
 
@@ -24,6 +25,12 @@ static int describe(struct stage *stage, const struct preamble *before)
 {
 	(void)before;
 	group_watch_describe(&((struct checker *)stage)->groups, stage->in);
+	if (preamble_feature(stage->in, FEATURE_BRANCH_STACK).data &&
+	    !descriptors_fit_branch_table(stage->in))
+		return complain(
+			(struct checker *)stage,
+			"it is marked as a recording of branches, and is none, so perf report "
+			"shows the wrong table; `perf-cat -o FILE` mends that");
 	FOR_EACH_EVENT(event, stage->in)
 		for (size_t at = 0; at < event->ids.size; at += 8)
 			if (id_owner(stage->in, load64(event->ids.data + at)) != event)

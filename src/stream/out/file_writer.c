@@ -213,8 +213,7 @@ static void complete_features(struct file_writer *writer, struct preamble *pream
 	if (!preamble_feature(preamble, FEATURE_EVENT_DESC).data)
 		descriptors_write_names(preamble);
 	descriptors_refresh(preamble);
-	if (preamble_samples(preamble, SAMPLE_BRANCH_STACK))
-		preamble_set_feature(preamble, FEATURE_BRANCH_STACK, empty);
+	descriptors_mark_branch_table(preamble);
 	if (writer->has_stat)
 		preamble_set_feature(preamble, FEATURE_STAT, empty);
 	if (writer->times.last || preamble_feature(preamble, FEATURE_SAMPLE_TIME).data)
