@@ -20,4 +20,9 @@ void notes_mute(bool muted); /* for this thread */
 
 /* The program defines these two. Any thread may call them. Notes of one `kind` share a format. */
 void note_show(const char *kind, const char *message);
-_Noreturn void out_of_memory(void);
+_Noreturn void out_of(const char *resource);
+
+static inline _Noreturn void out_of_memory(void)
+{
+	out_of("memory");
+}

@@ -169,9 +169,9 @@ static int dispatch(const struct tool *tool, struct run *run, int argc, char **a
 	return run_tool(tool, run);
 }
 
-void out_of_memory(void)
+void out_of(const char *resource)
 {
-	fprintf(stderr, "%s: out of memory\n", program_invocation_short_name);
+	fprintf(stderr, "%s: out of %s\n", program_invocation_short_name, resource);
 	signals_abandon_output();
 	_exit(STATUS_FAILED);
 }

@@ -98,25 +98,32 @@ uint32_t recording_clock_id(const struct preamble *preamble)
 	return attr->flags & ATTR_USE_CLOCKID ? (uint32_t)attr->clockid : UINT32_MAX;
 }
 
-int live_clock_open(struct live_clock *clock, const struct preamble *preamble)
+static bool open_by_id(struct live_clock *clock, const struct preamble *preamble)
+{
+	*clock = (struct live_clock){ .method = CLOCK_BY_ID,
+		                      .id = (int)recording_clock_id(preamble) };
+	return clock->id >= 0;
+}
+
+static bool open_by_cycles(struct live_clock *clock, const struct preamble *preamble)
 {
 	const uint8_t *time_conv = preamble->facts.time_conv;
 	uint64_t cycles;
-	int refusal;
 
-	*clock = (struct live_clock){ .method = CLOCK_BY_ID,
-		                      .id = (int)recording_clock_id(preamble) };
-	if (clock->id >= 0 || open_event(clock))
-		return 0;
-	refusal = errno;
 	if (!time_conv || !read_cycles(&cycles) || !time_conv_apply(time_conv, cycles, &cycles))
-		return fail("cannot read perf's clock without opening an event (%s); record with "
-		            "`-k mono`, "
-		            "or run this with the same rights as perf",
-		            strerror(refusal));
+		return false;
 	clock->method = CLOCK_BY_CYCLES;
 	buffer_set(&clock->time_conv, record_bytes(time_conv));
-	return 0;
+	return true;
+}
+
+int live_clock_open(struct live_clock *clock, const struct preamble *preamble)
+{
+	if (open_by_id(clock, preamble) || open_event(clock) || open_by_cycles(clock, preamble))
+		return 0;
+	return fail("cannot read perf's clock without opening an event (%s); record with "
+	            "`-k mono`, or run this with the same rights as perf",
+	            strerror(errno));
 }
 
 /* Reads the clock between two readings of the wall clock, and gives how far apart those were. */
@@ -176,6 +183,16 @@ void live_clock_close(struct live_clock *clock)
 	}
 	buffer_free(&clock->time_conv);
 	*clock = (struct live_clock){ 0 };
+}
+
+bool live_clock_read_without_event(const struct preamble *preamble, struct clock_data *now)
+{
+	struct live_clock clock;
+	bool read = (open_by_id(&clock, preamble) || open_by_cycles(&clock, preamble)) &&
+	            !live_clock_read(&clock, now);
+
+	live_clock_close(&clock);
+	return read;
 }
 
 uint64_t process_age(void)

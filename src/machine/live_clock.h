@@ -17,6 +17,9 @@ int live_clock_open(struct live_clock *clock, const struct preamble *preamble);
 int live_clock_read(struct live_clock *clock, struct clock_data *now);
 void live_clock_close(struct live_clock *clock);
 
+/* One reading, or false if it would take perf_event_open(). */
+bool live_clock_read_without_event(const struct preamble *preamble, struct clock_data *now);
+
 /* What CLOCK_DATA is to call the recording's clock. perf's own has no id. */
 uint32_t recording_clock_id(const struct preamble *preamble);
 

@@ -4,6 +4,8 @@
 
 #include <fnmatch.h>
 
+enum { RECENT_BUILD_IDS_MAX = 16384 };
+
 static const struct mapping no_identity;
 
 /* /lib/modules/6.1/snd-pcm.ko.xz is [snd_pcm]. */
@@ -21,10 +23,34 @@ static char *short_name_of(enum mapped_kind kind, const char *path)
 	return name;
 }
 
-static struct mapped_file *obtain(struct mapped_files *files, enum mapped_kind kind,
-                                  const char *path, const struct mapping *identity)
+static void remember_recent(struct mapped_files *files, const char *path, struct build_id id)
 {
-	const uint64_t numbers[] = { kind, identity->inode, identity->generation,
+	struct table *recent = &files->recent_build_ids;
+	void *earlier = table_find(recent, bytes_of_string(path));
+
+	if (earlier || table_count(recent) == RECENT_BUILD_IDS_MAX)
+		table_remove(recent, earlier ? earlier : table_first(recent));
+	*(struct build_id *)table_obtain(recent, bytes_of_string(path), sizeof(id)) = id;
+}
+
+/* The file keeps a copy, since the table may forget it. */
+static void take_announced(struct mapped_file *file)
+{
+	const struct build_id *id =
+		table_find(&file->owner->recent_build_ids, bytes_of_string(file->path));
+
+	if (id) {
+		file->announced = *id;
+		remember_recent(file->owner, file->path, *id);
+	}
+}
+
+/* `variant` tells apart files that are alike in all else. */
+static struct mapped_file *obtain(struct mapped_files *files, enum mapped_kind kind,
+                                  const char *path, const struct mapping *identity,
+                                  uint64_t variant)
+{
+	const uint64_t numbers[] = { kind, variant, identity->inode, identity->generation,
 		                     hash_bytes(build_id_bytes(&identity->build_id)) };
 	struct buffer key = { 0 };
 	struct mapped_file *file;
@@ -45,6 +71,8 @@ static struct mapped_file *obtain(struct mapped_files *files, enum mapped_kind k
 			.generation = identity->generation,
 			.owner = files,
 		};
+	if (!file->references)
+		take_announced(file);
 	return mapped_file_hold(file);
 }
 
@@ -62,13 +90,14 @@ void mapped_file_drop(struct mapped_file *file)
 void mapped_files_init(struct mapped_files *files)
 {
 	*files = (struct mapped_files){ 0 };
-	files->kernel = obtain(files, MAPPED_KERNEL, KERNEL_NAME, &no_identity);
+	files->kernel = obtain(files, MAPPED_KERNEL, KERNEL_NAME, &no_identity, 0);
 }
 
 void mapped_files_free(struct mapped_files *files)
 {
 	mapped_file_drop(files->kernel);
 	table_clear(&files->build_ids, NULL);
+	table_clear(&files->recent_build_ids, NULL);
 	free(files->reference_name);
 }
 
@@ -81,6 +110,33 @@ static enum mapped_kind kind_of(const struct mapping *mapping)
 	if (!strcmp(mapping->path, "[vdso]"))
 		return MAPPED_VDSO;
 	return mapping->anonymous || mapping->path[0] == '[' ? MAPPED_DATA : MAPPED_FILE;
+}
+
+static bool is_superseded(struct mapped_file *file, uint64_t time)
+{
+	const struct mapped_files *files = file->owner;
+
+	if (!file->superseded && file->kind == MAPPED_FILE && file->inode && time &&
+	    files->was_rewritten)
+		file->superseded = files->was_rewritten(files->rewrite_context, file, time);
+	return file->superseded;
+}
+
+/* A file that is overwritten keeps its path and inode, but its next map is of another file. */
+static struct mapped_file *obtain_current(struct mapped_files *files, const struct mapping *mapping,
+                                          uint64_t time)
+{
+	for (uint64_t edition = 0;; edition++) {
+		struct mapped_file *file =
+			obtain(files, kind_of(mapping), mapping->path,
+		               mapping->anonymous ? &no_identity : mapping, edition);
+
+		if (file->references == 1)
+			file->mapped_at = time;
+		if (file->references == 1 || !is_superseded(file, time))
+			return file;
+		mapped_file_drop(file);
+	}
 }
 
 struct mapped_file *mapped_files_obtain(struct mapped_files *files, const struct mapping *mapping,
@@ -99,20 +155,17 @@ struct mapped_file *mapped_files_obtain(struct mapped_files *files, const struct
 	if (mapping->anonymous && mapping->executable) {
 		char *path = generated_code_path(mapping->pid);
 
-		file = obtain(files, MAPPED_GENERATED, path, &no_identity);
+		file = obtain(files, MAPPED_GENERATED, path, &no_identity, 0);
 		free(path);
 		return file;
 	}
-	file = obtain(files, kind_of(mapping), mapping->path,
-	              mapping->anonymous ? &no_identity : mapping);
-	if (!file->mapped_at && is_real_time(time))
-		file->mapped_at = time;
-	return file;
+	files->in_mid_stream |= is_real_time(time);
+	return obtain_current(files, mapping, is_real_time(time) ? time : 0);
 }
 
 struct mapped_file *mapped_files_obtain_kernel_symbol(struct mapped_files *files, const char *name)
 {
-	return obtain(files, MAPPED_KERNEL_SYMBOL, name, &no_identity);
+	return obtain(files, MAPPED_KERNEL_SYMBOL, name, &no_identity, 0);
 }
 
 void mapped_files_take_build_id(struct mapped_files *files, const uint8_t *record)
@@ -131,14 +184,21 @@ void mapped_files_take_build_id(struct mapped_files *files, const uint8_t *recor
 		if (strstr(path, "vmlinux"))
 			replace_string(&kernel->short_name, copy_string("[kernel.vmlinux]"));
 	}
-	*(struct build_id *)table_obtain(&files->build_ids, bytes_of_string(path),
-	                                 sizeof(struct build_id)) = build_id_parse(record);
+	if (files->in_mid_stream && !table_find(&files->build_ids, bytes_of_string(path)))
+		remember_recent(files, path, build_id_parse(record));
+	else
+		*(struct build_id *)table_obtain(&files->build_ids, bytes_of_string(path),
+		                                 sizeof(struct build_id)) = build_id_parse(record);
 }
 
 struct build_id mapped_file_build_id(const struct mapped_file *file)
 {
-	const struct build_id *listed =
-		table_find(&file->owner->build_ids, bytes_of_string(file->path));
+	struct bytes path = bytes_of_string(file->path);
+	const struct build_id *listed = table_find(&file->owner->build_ids, path);
 
-	return listed && !file->build_id.size ? *listed : file->build_id;
+	if (file->build_id.size)
+		return file->build_id;
+	if (!listed)
+		listed = table_find(&file->owner->recent_build_ids, path);
+	return listed ? *listed : file->announced;
 }

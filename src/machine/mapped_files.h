@@ -29,8 +29,9 @@ struct mapped_file {
 	char *short_name; /* the base name, or [module] */
 	uint64_t serial;  /* no other has had it, so it can key a cache */
 
-	struct build_id build_id; /* from its map; see mapped_file_build_id() */
-	bool identified;          /* by an MMAP2, which holds an inode or a build id */
+	struct build_id build_id;  /* from its map; see mapped_file_build_id() */
+	struct build_id announced; /* by a BUILD_ID record in mid-stream, before its map */
+	bool identified;           /* by an MMAP2, which holds an inode or a build id */
 	uint64_t inode;
 	uint64_t generation;
 	uint64_t mapped_at; /* 0 if it was mapped before the recording began */
@@ -40,6 +41,9 @@ struct mapped_file {
 
 	/* Left to symbols/, which ties the file that it finds to this one. */
 	bool searched;
+	bool superseded; /* its path and inode have been mapped again, with other contents */
+	uint64_t looked_at;
+	uint64_t written_at;
 	struct binary *binary;
 	void (*release_binary)(struct binary *binary);
 };
@@ -48,8 +52,16 @@ struct mapped_files {
 	const struct preamble *preamble;
 	uint64_t first_sample_time;
 	struct table all;
-	struct table build_ids; /* from BUILD_ID records, by path */
 	uint64_t serials;
+
+	/* From BUILD_ID records, by path. Only the latest of those in mid-stream are kept. */
+	struct table build_ids;
+	struct table recent_build_ids;
+	bool in_mid_stream;
+
+	/* Left to symbols/: whether `file`, which is mapped again at `time`, has new contents. */
+	bool (*was_rewritten)(void *context, struct mapped_file *file, uint64_t time);
+	void *rewrite_context;
 
 	struct mapped_file *kernel;
 	char *reference_name; /* a kernel symbol, and where the recording had it */

@@ -1,6 +1,8 @@
 #include "symbols/binaries.h"
 
 #include "base/memory.h"
+#include "symbols/debug_search.h"
+#include "symbols/kallsyms.h"
 #include "symbols/sources.h"
 #include "symbols/unwind/rules.h"
 
@@ -22,12 +24,22 @@ struct identity {
 	uint64_t inode;
 	struct timespec written;
 	uint64_t sole_user;
+	uint64_t has_debug_file; /* where the same build under another path has none */
 };
 
-void binaries_init(struct binaries *binaries, const struct mapped_files *recorded,
+static bool was_rewritten(void *context, struct mapped_file *mapped, uint64_t time)
+{
+	struct search *search = context;
+
+	return !search->options.symfs && written_between_maps(&search->dating, mapped, time);
+}
+
+void binaries_init(struct binaries *binaries, struct mapped_files *recorded,
                    struct symbol_options options)
 {
-	*binaries = (struct binaries){ .search = { .options = options, .recorded = recorded } };
+	*binaries = (struct binaries){ .search = search_new(options, recorded) };
+	recorded->was_rewritten = was_rewritten;
+	recorded->rewrite_context = &binaries->search;
 	TAILQ_INIT(&binaries->unused);
 }
 
@@ -37,6 +49,8 @@ static void unload(void *value)
 
 	source_cache_free(binary->source_cache);
 	unwind_tables_free(binary->unwind_tables);
+	kallsyms_reader_end(binary->reader, NULL);
+	symbols_free(&binary->running_symbols);
 	symbols_free(&binary->symbols);
 	elf_file_close(&binary->debug);
 	elf_file_close(&binary->file);
@@ -85,18 +99,35 @@ static void release(struct binary *binary)
 
 static struct identity identity_of(const struct mapped_file *mapped, const struct elf_file *file)
 {
-	struct identity identity = { .size = (uint64_t)file->status.st_size };
+	struct identity identity = { 0 };
 
 	if (mapped->kind == MAPPED_KERNEL || !file->elf) {
 		identity.sole_user = mapped->serial;
-	} else if (file->build_id.size) {
+		return identity;
+	}
+	identity.size = file->image->size;
+	if (file->build_id.size) {
 		memcpy(identity.build_id, file->build_id.bytes, file->build_id.size);
 	} else {
-		identity.device = file->status.st_dev;
-		identity.inode = file->status.st_ino;
-		identity.written = file->status.st_mtim;
+		identity.device = file->image->status.st_dev;
+		identity.inode = file->image->status.st_ino;
+		identity.written = file->image->status.st_mtim;
 	}
 	return identity;
+}
+
+/* A debug file may lie beside only one of a build's paths. */
+static bool brings_debug_file(struct binaries *binaries, const struct mapped_file *mapped,
+                              const struct elf_file *file, const struct identity *identity)
+{
+	struct binary *known = table_find(&binaries->by_identity, BYTES_OF(*identity));
+	struct elf_file debug = { 0 };
+	bool found = known && file->path && strcmp(known->path, mapped->path) != 0 &&
+	             !binary_debug_file(known) &&
+	             search_debug_file(&binaries->search, mapped->path, file, &debug);
+
+	elf_file_close(&debug);
+	return found;
 }
 
 /* Takes over `file`. */
@@ -104,10 +135,12 @@ static struct binary *obtain(struct binaries *binaries, const struct mapped_file
                              struct elf_file file)
 {
 	struct identity identity = identity_of(mapped, &file);
-	struct counted_binary *counted =
-		table_obtain(&binaries->by_identity, BYTES_OF(identity), sizeof(*counted));
+	struct counted_binary *counted;
 
+	identity.has_debug_file = brings_debug_file(binaries, mapped, &file, &identity);
+	counted = table_obtain(&binaries->by_identity, BYTES_OF(identity), sizeof(*counted));
 	if (counted->owner) {
+		file_image_renew(counted->binary.file.image, file.image);
 		elf_file_close(&file);
 		if (!counted->users)
 			take_from_unused(binaries, counted);
@@ -117,6 +150,7 @@ static struct binary *obtain(struct binaries *binaries, const struct mapped_file
 		counted->binary = (struct binary){ .search = &binaries->search,
 			                           .path = copy_string(mapped->path),
 			                           .serial = ++binaries->serials,
+			                           .is_kernel = mapped->kind == MAPPED_KERNEL,
 			                           .file = file };
 	}
 	counted->users++;
@@ -132,7 +166,7 @@ struct binary *binaries_find(struct binaries *binaries, struct mapped_file *mapp
 		return mapped->binary;
 	mapped->searched = true;
 	if (mapped->kind != MAPPED_GENERATED)
-		search_file(&binaries->search, mapped, &file);
+		search_file(&binaries->search, mapped, elf_file_open, &file);
 	if (file.elf || needs_no_file) {
 		mapped->binary = obtain(binaries, mapped, file);
 		mapped->release_binary = release;

@@ -17,7 +17,7 @@ struct binaries {
 	uint64_t serials;
 };
 
-void binaries_init(struct binaries *binaries, const struct mapped_files *recorded,
+void binaries_init(struct binaries *binaries, struct mapped_files *recorded,
                    struct symbol_options options);
 /* After the mapped files. */
 void binaries_free(struct binaries *binaries);

@@ -1,5 +1,7 @@
 #include "symbols/binary.h"
 
+#include "symbols/debug_search.h"
+
 const struct elf_file *binary_debug_file(struct binary *binary)
 {
 	if (!binary->debug_searched && binary->file.elf)

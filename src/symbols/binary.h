@@ -2,19 +2,27 @@
 #pragma once
 
 #include "symbols/search.h"
+#include "symbols/symbol_table.h"
 
 struct binary {
 	const struct search *search;
 	char *path;           /* where it was first mapped from */
 	uint64_t serial;      /* no other has had it */
 	struct elf_file file; /* not open for generated code, nor for most kernels */
+	bool is_kernel;
 
 	bool debug_searched;
 	struct elf_file debug;
 
+	size_t sources_tried;
 	bool symbols_loaded;
 	struct symbols symbols;
-	uint64_t shift; /* for the kernel: from the recording's addresses to the table's */
+
+	/* For the kernel. */
+	uint64_t shift; /* from the recording's addresses to the table's */
+	struct kallsyms_reader *reader;
+	bool modules_are_elsewhere; /* so `running_symbols` is yet to be read */
+	struct symbols running_symbols;
 
 	struct unwind_tables *unwind_tables;
 	struct source_cache *source_cache;

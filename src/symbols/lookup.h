@@ -12,3 +12,9 @@ struct function {
 /* `address` is `offset` into the file. False if no symbol covers it. */
 bool look_up_function(struct binaries *binaries, struct mapped_file *mapped, uint64_t offset,
                       uint64_t address, struct function *function);
+
+/*
+ * True while a second thread is reading the symbols, which the first call starts. That is so only
+ * for the kernel and its modules. A caller that holds the mapped file can look up later instead.
+ */
+bool look_up_would_wait(struct binaries *binaries, struct mapped_file *mapped);

@@ -28,7 +28,7 @@ static struct debug_info *open_debug_info(const struct binary *binary, const str
 	if (!file || !file->path || !paths.binary)
 		return NULL;
 	paths.debug = file->path;
-	return debug_info_open(file->elf, paths);
+	return debug_info_open(file, paths);
 }
 
 /* The recording says where _text or _stext was. They differ only where there is a .head.text. */

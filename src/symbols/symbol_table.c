@@ -3,23 +3,23 @@
 #include "base/memory.h"
 #include "symbols/demangle.h"
 
-#include <ctype.h>
+enum { NESTING_MAX = 8, DIGIT_BITS = 11, LAST_SYMBOL_REACH = 4096 };
 
-enum { PAGE_SIZE = 4096, NESTING_MAX = 8 };
-
-struct symbol *symbols_add(struct symbols *symbols, uint64_t start, uint64_t size, const char *name,
-                           enum binding binding)
+void symbols_reserve(struct symbols *symbols, size_t more)
 {
-	struct symbol *symbol = APPEND(symbols->all, symbols->count);
+	if (more <= symbols->capacity - symbols->count)
+		return;
+	symbols->capacity = symbols->count + more;
+	symbols->all = alloc_resize(symbols->all, symbols->capacity, sizeof(*symbols->all));
+}
 
-	*symbol = (struct symbol){
-		.start = start,
-		.end = start + size,
-		.name = name,
-		.arrival = (uint32_t)symbols->count,
-		.binding = (uint8_t)binding,
-	};
-	return symbol;
+void symbols_add_stub(struct symbols *symbols, uint64_t start, uint64_t size, const char *name,
+                      uint64_t target)
+{
+	symbols_add(symbols, start, size, name, BINDING_GLOBAL)->is_stub = true;
+	if (target)
+		*(uint64_t *)table_obtain(&symbols->stub_targets, BYTES_OF(start), sizeof(target)) =
+			target;
 }
 
 uint64_t symbols_address_of(const struct symbols *symbols, const char *name)
@@ -30,181 +30,166 @@ uint64_t symbols_address_of(const struct symbols *symbols, const char *name)
 	return 0;
 }
 
-static int compare_symbols(const void *left, const void *right)
+static void sort_by_digit(const struct symbol *from, struct symbol *to, size_t count,
+                          unsigned shift)
 {
-	const struct symbol *a = left;
-	const struct symbol *b = right;
+	const uint64_t mask = (1u << DIGIT_BITS) - 1;
+	size_t next[1 << DIGIT_BITS] = { 0 };
 
-	return a->start != b->start ? COMPARE(a->start, b->start) : COMPARE(a->arrival, b->arrival);
+	for (size_t i = 0; i < count; i++)
+		next[from[i].start >> shift & mask]++;
+	for (size_t digit = 0, total = 0; digit <= mask; digit++) {
+		total += next[digit];
+		next[digit] = total - next[digit];
+	}
+	for (size_t i = 0; i < count; i++)
+		to[next[from[i].start >> shift & mask]++] = from[i];
 }
 
-static bool is_sorted(const struct symbols *symbols)
+/* A radix sort. It keeps aliases in their order, and is several times as fast as qsort(). */
+static void sort_by_start(struct symbols *symbols)
 {
-	for (size_t i = 1; i < symbols->count; i++)
-		if (symbols->all[i].start < symbols->all[i - 1].start)
-			return false;
-	return true;
+	uint64_t differing = 0;
+	bool sorted = true;
+	struct symbol *spare;
+
+	for (size_t i = 1; i < symbols->count; i++) {
+		differing |= symbols->all[i].start ^ symbols->all[0].start;
+		sorted &= symbols->all[i].start >= symbols->all[i - 1].start;
+	}
+	if (sorted)
+		return;
+	symbols->capacity = symbols->count;
+	spare = alloc_resize(NULL, symbols->count, sizeof(*spare));
+	for (unsigned shift = 0; shift < 64 && differing >> shift; shift += DIGIT_BITS) {
+		struct symbol *from = symbols->all;
+
+		sort_by_digit(from, spare, symbols->count, shift);
+		symbols->all = spare;
+		spare = from;
+	}
+	free(spare);
 }
 
-static bool same_module(const struct symbol *a, const struct symbol *b)
-{
-	return a->module && b->module ? !strcmp(a->module, b->module) : a->module == b->module;
-}
-
-/* A symbol without a size reaches to the next. */
-static void complete_sizes(struct symbols *symbols)
+/* A symbol without a size reaches to the next, but the last of a module only a little way. */
+static void limit_sizes(struct symbols *symbols)
 {
 	for (size_t i = 0; i < symbols->count; i++) {
 		struct symbol *symbol = &symbols->all[i];
 		const struct symbol *next = i + 1 < symbols->count ? symbol + 1 : NULL;
+		uint64_t size = symbol->size;
 
-		if (symbol->end != symbol->start)
+		if (!symbol->is_unsized)
 			continue;
-		symbol->end = align_up(symbol->start, PAGE_SIZE) + PAGE_SIZE;
-		if (next && (same_module(symbol, next) || next->start < symbol->end))
-			symbol->end = next->start;
+		if (!next || next->module != symbol->module)
+			size = MIN(size, -symbol->start % LAST_SYMBOL_REACH + LAST_SYMBOL_REACH);
+		symbol->size = (uint32_t)(next ? MIN(size, next->start - symbol->start) : size);
 	}
-}
-
-static bool is_better_alias(struct symbol *a, struct symbol *b)
-{
-	size_t underscores_a;
-	size_t underscores_b;
-
-	if ((a->end > a->start) != (b->end > b->start))
-		return a->end > a->start;
-	if (a->binding != b->binding)
-		return a->binding > b->binding;
-	if (!strcmp(a->name, b->name))
-		return false;
-	underscores_a = strspn(symbol_name(a), "_");
-	underscores_b = strspn(symbol_name(b), "_");
-	if (underscores_a != underscores_b)
-		return underscores_a < underscores_b;
-	return strlen(symbol_name(a)) > strlen(symbol_name(b));
 }
 
 void symbols_settle(struct symbols *symbols)
 {
-	if (!is_sorted(symbols))
-		sort_array(symbols->all, symbols->count, sizeof(struct symbol), compare_symbols);
-	complete_sizes(symbols);
+	sort_by_start(symbols);
+	limit_sizes(symbols);
 }
 
-/* Aliases are settled on demand, since comparing them means demangling them. */
-static struct symbol *best_alias(const struct symbols *symbols, struct symbol *last)
+static bool is_better_alias(struct symbols *symbols, const struct symbol *a, const struct symbol *b)
 {
-	struct symbol *best = last;
+	const char *name_a;
+	const char *name_b;
 
-	while (best > symbols->all && best[-1].start == last->start)
-		best--;
+	if (!a->size != !b->size)
+		return a->size;
+	if (a->binding != b->binding)
+		return a->binding > b->binding;
+	if (!strcmp(a->name, b->name))
+		return false;
+	name_a = symbols_name(symbols, a);
+	name_b = symbols_name(symbols, b);
+	if (strspn(name_a, "_") != strspn(name_b, "_"))
+		return strspn(name_a, "_") < strspn(name_b, "_");
+	return strlen(name_a) > strlen(name_b);
+}
+
+static size_t count_starting_by(const struct symbols *symbols, uint64_t address)
+{
+	return count_up_to(symbols->all, symbols->count, sizeof(struct symbol), address);
+}
+
+/*
+ * Of the symbols that start where the one before `*end` does. It moves `*end` to the first of them.
+ * Aliases are settled on demand, since comparing them means demangling them.
+ */
+static struct symbol *best_alias(struct symbols *symbols, size_t *end, bool prefer_indirect)
+{
+	struct symbol *last = &symbols->all[*end - 1];
+	struct symbol *best;
+
+	while (*end && symbols->all[*end - 1].start == last->start)
+		--*end;
+	best = &symbols->all[*end];
 	for (struct symbol *alias = best + 1; alias <= last; alias++)
-		if (is_better_alias(alias, best))
+		if (prefer_indirect && alias->is_indirect != best->is_indirect
+		            ? alias->is_indirect
+		            : is_better_alias(symbols, alias, best))
 			best = alias;
 	return best;
 }
 
-static struct symbol *find(const struct symbols *symbols, uint64_t address)
+/* The resolver has a name of its own too, but what was called is the indirect function. */
+static void name_after_target(struct symbols *symbols, struct symbol *stub)
 {
-	size_t low = count_up_to(symbols->all, symbols->count, sizeof(struct symbol), address);
+	const uint64_t *target = table_find(&symbols->stub_targets, BYTES_OF(stub->start));
+	size_t end = target ? count_starting_by(symbols, *target) : 0;
 
-	for (size_t back = 1; back <= MIN(low, NESTING_MAX); back++) {
-		struct symbol *candidate = &symbols->all[low - back];
+	if (end && symbols->all[end - 1].start == *target)
+		stub->name = best_alias(symbols, &end, true)->name;
+}
 
-		if (back > 1 && candidate->start == candidate[1].start)
+const struct symbol *symbols_find(struct symbols *symbols, uint64_t address)
+{
+	size_t end = count_starting_by(symbols, address);
+
+	for (int depth = 0; end && depth < NESTING_MAX; depth++) {
+		struct symbol *symbol = best_alias(symbols, &end, false);
+
+		if (address - symbol->start >= symbol->size)
 			continue;
-		candidate = best_alias(symbols, candidate);
-		if (address < candidate->end)
-			return candidate;
+		if (symbol->is_stub && !*symbol->name)
+			name_after_target(symbols, symbol);
+		return *symbol->name ? symbol : NULL;
 	}
 	return NULL;
 }
 
-struct symbol *symbols_find(const struct symbols *symbols, uint64_t address)
+const char *symbols_name(struct symbols *symbols, const struct symbol *symbol)
 {
-	struct symbol *symbol = find(symbols, address);
-	const struct symbol *target =
-		symbol && symbol->target ? find(symbols, symbol->target) : NULL;
+	size_t index = (size_t)(symbol - symbols->all);
+	char **kept = table_find(&symbols->shown_names, BYTES_OF(index));
+	char *shown;
 
-	if (target)
-		symbol->name = target->name;
-	return symbol;
+	if (kept)
+		return *kept;
+	shown = demangle(symbol->name);
+	if (symbol->is_stub && *symbol->name)
+		replace_string(&shown, format_string("%s@plt", shown ? shown : symbol->name));
+	if (!shown)
+		return symbol->name;
+	kept = table_obtain(&symbols->shown_names, BYTES_OF(index), sizeof(*kept));
+	return *kept = shown;
 }
 
-const char *symbol_name(struct symbol *symbol)
+static void free_shown(void *value)
 {
-	const char *name = symbol->name;
-
-	if (symbol->shown)
-		return symbol->shown;
-	symbol->shown = demangle(name);
-	if (symbol->is_stub)
-		replace_string(&symbol->shown,
-		               format_string("%s@plt", symbol->shown ? symbol->shown : name));
-	return symbol->shown ? symbol->shown : name;
+	free(*(char **)value);
 }
 
 void symbols_free(struct symbols *symbols)
 {
-	for (size_t i = 0; i < symbols->count; i++)
-		free(symbols->all[i].shown);
+	table_clear(&symbols->shown_names, free_shown);
+	table_clear(&symbols->stub_targets, NULL);
 	free(symbols->all);
+	free(symbols->modules);
 	buffer_free(&symbols->text);
 	*symbols = (struct symbols){ 0 };
-}
-
-/* Ends the next line in place. NULL when there is none. */
-static char *take_line(char **rest)
-{
-	char *line = strsep(rest, "\n");
-	size_t length = line ? strlen(line) : 0;
-
-	while (length && isspace((unsigned char)line[length - 1]))
-		line[--length] = '\0';
-	return line;
-}
-
-static char *text_of(struct symbols *symbols)
-{
-	char *text = buffer_string(&symbols->text);
-
-	return starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
-}
-
-/* ADDRESS TYPE NAME, and a tab and [MODULE]. */
-void symbols_parse_kallsyms(struct symbols *symbols)
-{
-	for (char *rest = text_of(symbols), *line; (line = take_line(&rest));) {
-		uint64_t address = strtoull(line, &line, 16);
-		char type;
-
-		line += strspn(line, " \t");
-		type = *line;
-		if (!address || !type || !strchr("TtWwDdBb", type) ||
-		    !isblank((unsigned char)line[1]))
-			continue;
-		line += 1 + strspn(line + 1, " \t");
-		if (*line != '$') {
-			enum binding binding = type == 'W'     ? BINDING_WEAK
-			                       : isupper(type) ? BINDING_GLOBAL
-			                                       : BINDING_LOCAL;
-			struct symbol *symbol =
-				symbols_add(symbols, address, 0, strsep(&line, " \t"), binding);
-
-			symbol->module = line ? line + strspn(line, " \t") : NULL;
-		}
-	}
-}
-
-/* START SIZE NAME, in hexadecimal. */
-void symbols_parse_generated_code(struct symbols *symbols)
-{
-	for (char *rest = text_of(symbols), *line; (line = take_line(&rest));) {
-		uint64_t start = strtoull(line, &line, 16);
-		uint64_t size = strtoull(line, &line, 16);
-
-		line += strspn(line, " \t");
-		if (size && *line)
-			symbols_add(symbols, start, size, line, BINDING_GLOBAL);
-	}
 }

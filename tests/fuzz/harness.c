@@ -20,8 +20,9 @@ void note_show(const char *kind, const char *message)
 	(void)message;
 }
 
-void out_of_memory(void)
+void out_of(const char *resource)
 {
+	(void)resource;
 	abort();
 }
 

@@ -2,14 +2,21 @@
 
 #include "base/memory.h"
 #include "machine/live_clock.h"
+#include "rewrite/names/seen_paths.h"
 #include "symbols/search.h"
 
 struct build_id_adder {
 	struct stage stage;
 	struct mapped_files files;
 	struct search search;
-	struct table paths; /* that have been mapped */
+	struct seen_paths paths; /* that have been mapped, or have a build id */
 };
+
+static void take_build_id(struct build_id_adder *adder, const uint8_t *record)
+{
+	mapped_files_take_build_id(&adder->files, record);
+	seen_paths_add(&adder->paths, build_id_path(record));
+}
 
 static int describe(struct stage *stage, const struct preamble *before)
 {
@@ -18,7 +25,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 	adder->files.preamble = stage->in;
 	if (!before)
 		FOR_EACH_RECORD(record, stage->in->facts.build_ids)
-			mapped_files_take_build_id(&adder->files, record);
+			take_build_id(adder, record);
 	return stage_describe(stage->next, stage->in);
 }
 
@@ -30,7 +37,7 @@ static struct build_id find_build_id(struct search *search, const struct mapped_
 	if (id.size)
 		return id;
 	if (mapped->kind == MAPPED_FILE) {
-		if (search_file(search, mapped, &file))
+		if (search_file(search, mapped, elf_file_open, &file))
 			id = file.build_id;
 		elf_file_close(&file);
 		return id;
@@ -47,11 +54,12 @@ static struct build_id find_build_id(struct search *search, const struct mapped_
 /* A build id goes by path, so it would also claim an earlier file that had the same. */
 static bool claim_path(struct build_id_adder *adder, const char *path)
 {
-	struct bytes key = bytes_of_string(path);
-
-	if (table_find(&adder->files.build_ids, key) || table_find(&adder->paths, key))
+	if (!seen_paths_add(&adder->paths, path))
 		return false;
-	table_obtain(&adder->paths, key, 0);
+	if (adder->paths.count == SEEN_PATHS_RELIABLE)
+		note("more than %d different binaries were mapped; a few of the rest may get no "
+		     "build id",
+		     SEEN_PATHS_RELIABLE);
 	return true;
 }
 
@@ -80,7 +88,7 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	struct build_id_adder *adder = (struct build_id_adder *)stage;
 
 	if (record_type(record) == RECORD_BUILD_ID)
-		mapped_files_take_build_id(&adder->files, record);
+		take_build_id(adder, record);
 	if (is_mapping(record) && add_for(adder, record))
 		return -1;
 	return stage_record(stage->next, record);
@@ -91,7 +99,7 @@ static void release(struct stage *stage)
 	struct build_id_adder *adder = (struct build_id_adder *)stage;
 
 	mapped_files_free(&adder->files);
-	table_clear(&adder->paths, NULL);
+	seen_paths_free(&adder->paths);
 }
 
 struct stage *build_id_adder_new(struct symbol_options options, struct stage *next)
@@ -102,6 +110,6 @@ struct stage *build_id_adder_new(struct symbol_options options, struct stage *ne
 	struct build_id_adder *adder = stage_new(&ops, sizeof(*adder), next);
 
 	mapped_files_init(&adder->files);
-	adder->search = (struct search){ .options = options, .recorded = &adder->files };
+	adder->search = search_new(options, &adder->files);
 	return &adder->stage;
 }

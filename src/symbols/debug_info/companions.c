@@ -33,8 +33,7 @@ static struct companion *open_companion(struct companions *companions, const cha
 		drop_last(companions);
 		return NULL;
 	}
-	sections_find(&companion->units.sections, companion->file.elf, is_split,
-	              of->sections.state);
+	sections_find(&companion->units.sections, &companion->file, is_split, of->sections.state);
 	return companion;
 }
 

@@ -38,21 +38,20 @@ static uint64_t first_code_address(Elf *elf)
 	return first;
 }
 
-struct debug_info *debug_info_open(Elf *elf, struct debug_paths paths)
+struct debug_info *debug_info_open(const struct elf_file *file, struct debug_paths paths)
 {
 	struct debug_info *info;
-	GElf_Ehdr header;
 
 	/* The DWARF of a kernel module is meaningless until it is relocated. */
-	if (!gelf_getehdr(elf, &header) || header.e_type == ET_REL)
+	if (file->header.e_type == ET_REL)
 		return NULL;
 	info = alloc_zeroed(1, sizeof(*info));
-	sections_find(&info->units.sections, elf, false, &info->state);
+	sections_find(&info->units.sections, file, false, &info->state);
 	if (!info->units.sections.all[SECTION_INFO].bytes.size) {
 		debug_info_close(info);
 		return NULL;
 	}
-	info->state.first_code = first_code_address(elf);
+	info->state.first_code = first_code_address(file->elf);
 	info->companions.root = copy_string(paths.root ? paths.root : "");
 	info->companions.binary_path = copy_string(paths.binary);
 	info->companions.debug_path = copy_string(paths.debug);

@@ -9,9 +9,7 @@
  */
 #pragma once
 
-#include <gelf.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "symbols/elf_file.h"
 
 /* The texts live as long as the debug_info. Each is NULL, and a line 0, if it is not known. */
 struct source_frame {
@@ -36,8 +34,8 @@ struct debug_paths {
 	const char *debug; /* of the file that has the DWARF, which may be the binary */
 };
 
-/* Reads only the section headers. NULL if there is no DWARF. `elf` must outlive the result. */
-struct debug_info *debug_info_open(Elf *elf, struct debug_paths paths);
+/* Reads only the section headers. NULL if there is no DWARF. `file` must outlive the result. */
+struct debug_info *debug_info_open(const struct elf_file *file, struct debug_paths paths);
 void debug_info_close(struct debug_info *info);
 
 /* `address` is as linked. Without `with_lines`, which costs more, `file` and `line` are empty. */

@@ -10,7 +10,8 @@
 enum {
 	COMPRESSION_ZLIB = 1,
 	COMPRESSION_ZSTD = 2,
-	COMPRESSION_RATIO_MAX = 1032, /* deflate's own limit; real sections stay below 30 */
+	COMPRESSION_RATIO_MAX = 1032, /* deflate's own limit */
+	COMPRESSION_RATIO_REAL = 30,  /* real sections stay below it */
 	WORK_PER_BYTE = 8,
 	WORK_PER_FILE = 1 << 16,
 };
@@ -76,19 +77,22 @@ static enum section_id identify(const char *name, bool is_split)
 	return id;
 }
 
-static struct section describe(Elf *elf, Elf_Scn *scn, const GElf_Shdr *header, const char *name)
+static struct section describe(const struct elf_file *file, Elf_Scn *scn, const GElf_Shdr *header,
+                               const char *name)
 {
 	const Elf_Data *data = elf_rawdata(scn, NULL);
 	struct cursor cursor = { .big_endian = true };
-	struct section section = { 0 };
+	struct section section = { .image = file->image };
 	GElf_Chdr compression;
 
 	if (!data || !data->d_buf)
 		return section;
 	cursor.rest = bytes_at(data->d_buf, data->d_size);
 	section.full_size = data->d_size;
+	file_image_fetch(file->image,
+	                 bytes_at(data->d_buf, MIN(data->d_size, sizeof(compression))));
 	if (header->sh_flags & SHF_COMPRESSED && gelf_getchdr(scn, &compression)) {
-		cursor_take(&cursor, gelf_fsize(elf, ELF_T_CHDR, 1, EV_CURRENT));
+		cursor_take(&cursor, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
 		section.compression = compression.ch_type;
 		section.full_size = compression.ch_size;
 	} else if (starts_with(name, ".zdebug")) {
@@ -101,8 +105,10 @@ static struct section describe(Elf *elf, Elf_Scn *scn, const GElf_Shdr *header, 
 	return section;
 }
 
-void sections_find(struct sections *sections, Elf *elf, bool is_split, struct reading_state *state)
+void sections_find(struct sections *sections, const struct elf_file *file, bool is_split,
+                   struct reading_state *state)
 {
+	Elf *elf = file->elf;
 	const char *identity = elf_getident(elf, NULL);
 	size_t names = 0;
 	GElf_Shdr header;
@@ -120,7 +126,7 @@ void sections_find(struct sections *sections, Elf *elf, bool is_split, struct re
 
 		/* A section in a group holds a type unit, which has no code. */
 		if (id < SECTION_COUNT && !(header.sh_flags & SHF_GROUP))
-			sections->all[id] = describe(elf, scn, &header, name);
+			sections->all[id] = describe(file, scn, &header, name);
 	}
 	for (enum section_id id = 0; id < SECTION_COUNT; id++)
 		state->work_left += WORK_PER_BYTE * sections->all[id].full_size;
@@ -151,8 +157,10 @@ static bool decompress(struct section *section)
 	struct bytes compressed = section->bytes;
 	size_t size = section->full_size;
 
-	/* The size is only the file's claim, so a failure here is no reason to end the run. */
+	/* A size beyond belief is damage, and no reason to end the run. */
 	section->decompressed = malloc(size + 1);
+	if (!section->decompressed && size / COMPRESSION_RATIO_REAL <= compressed.size)
+		out_of_memory();
 	if (!section->decompressed)
 		return false;
 	if (section->compression == COMPRESSION_ZSTD)
@@ -166,6 +174,11 @@ struct bytes section_bytes(struct sections *sections, enum section_id id)
 {
 	struct section *section = &sections->all[id];
 
+	if (section->image && !file_image_fetch(section->image, section->bytes)) {
+		sections_complain(sections, "its file has changed");
+		*section = (struct section){ 0 };
+	}
+	section->image = NULL;
 	if (section->compression) {
 		bool whole = decompress(section) || sections_damaged(sections, id);
 

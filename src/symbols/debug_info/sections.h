@@ -3,8 +3,7 @@
 
 #include "base/bytes.h"
 #include "base/error.h"
-
-#include <gelf.h>
+#include "symbols/elf_file.h"
 
 enum section_id {
 	SECTION_INFO,
@@ -32,7 +31,8 @@ struct reading_state {
 
 struct section {
 	struct bytes bytes;
-	uint32_t compression; /* ELFCOMPRESS_..., or 0 once `bytes` are the contents */
+	struct file_image *image; /* that `bytes` are yet to be fetched into, or NULL */
+	uint32_t compression;     /* ELFCOMPRESS_..., or 0 once `bytes` are the contents */
 	uint64_t full_size;
 	uint8_t *decompressed;
 };
@@ -44,8 +44,9 @@ struct sections {
 	bool is_split; /* of a .dwo or .dwp file */
 };
 
-/* `elf` must outlive the sections, but only this function calls libelf. */
-void sections_find(struct sections *sections, Elf *elf, bool is_split, struct reading_state *state);
+/* `file` must outlive the sections, but only this function calls libelf. */
+void sections_find(struct sections *sections, const struct elf_file *file, bool is_split,
+                   struct reading_state *state);
 void sections_free(struct sections *sections);
 
 /* Empty if it is missing or damaged. */

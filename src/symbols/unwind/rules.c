@@ -1,14 +1,20 @@
 #include "symbols/unwind/rules.h"
 
 #include "base/memory.h"
+#include "symbols/elf_stubs.h"
+#include "symbols/opening.h"
 
 #include <dwarf.h>
+#include <errno.h>
+
+enum { CODE_LOOKED_AT = 32 };
 
 struct unwind_tables {
 	struct table rules; /* by offset */
 	Dwarf_CFI *eh_frame;
 	bool debug_opened;
 	Dwarf *debug;
+	bool file_changed; /* before its tables were read */
 };
 
 static void save_at(struct unwind_rule *rule, uint8_t number, int32_t offset)
@@ -58,8 +64,11 @@ static bool from_table(struct unwind_rule *rule, const struct architecture *arch
 	size_t count;
 	int column;
 
-	if (!table || dwarf_cfi_addrframe(table, address, &frame))
+	errno = 0;
+	if (!table || dwarf_cfi_addrframe(table, address, &frame)) {
+		stop_if_short_of_resources();
 		return false;
+	}
 	column = dwarf_frame_info(frame, NULL, NULL, &rule->signal_frame);
 	rule->outermost = column < 0 || column > architecture->program_counter ||
 	                  dwarf_frame_cfa(frame, &cfa, &count) || !count;
@@ -86,7 +95,7 @@ static bool has_debug_frame(const struct elf_file *file)
 	       header.sh_type != SHT_NOBITS;
 }
 
-/* Opening DWARF unpacks all of it, so that waits until .eh_frame has no answer. */
+/* It may take a search for the debug file, so it waits until .eh_frame has no answer. */
 static Dwarf_CFI *debug_frame(struct binary *binary)
 {
 	struct unwind_tables *tables = binary->unwind_tables;
@@ -95,9 +104,13 @@ static Dwarf_CFI *debug_frame(struct binary *binary)
 		const struct elf_file *file =
 			has_debug_frame(&binary->file) ? &binary->file : binary_debug_file(binary);
 
-		tables->debug = has_debug_frame(file)
-		                        ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL)
-		                        : NULL;
+		if (has_debug_frame(file)) {
+			tables->file_changed |= !elf_file_fetch_section(file, ".debug_frame");
+			errno = 0;
+			tables->debug = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+			if (!tables->debug)
+				stop_if_short_of_resources();
+		}
 		tables->debug_opened = true;
 	}
 	return tables->debug ? dwarf_getcfi(tables->debug) : NULL;
@@ -146,7 +159,7 @@ static const struct unwind_rule *for_bare_code(struct rules *rules, const struct
 {
 	GElf_Shdr stubs;
 
-	if (elf_file_stub_section(file, address, &stubs)) {
+	if (elf_stubs_section(file, address, &stubs)) {
 		/* A lazy x86 stub pushes its number and jumps to the first, which pushes once more.
 		 */
 		bool first = address - stubs.sh_addr < 16 && stubs.sh_size > 16;
@@ -170,7 +183,7 @@ static void derive(struct rules *rules, struct binary *binary, uint64_t offset,
 	const struct architecture *architecture = rules->architecture;
 	const struct elf_file *file = &binary->file;
 	const struct unwind_tables *tables = binary->unwind_tables;
-	struct bytes code = bytes_from(elf_file_contents(file), offset);
+	struct bytes code = file_image_read(file->image, offset, CODE_LOOKED_AT);
 	uint64_t address = 0;
 	bool linked = elf_file_address(file, offset, &address);
 
@@ -182,6 +195,7 @@ static void derive(struct rules *rules, struct binary *binary, uint64_t offset,
 	                       !from_table(rule, architecture, debug_frame(binary), address))) {
 		by_frame_pointer(rule, architecture);
 		rule->if_stopped_here = for_bare_code(rules, file, code, address);
+		rule->unavailable = tables->file_changed || (linked && !code.size);
 	}
 }
 
@@ -201,7 +215,12 @@ const struct unwind_rule *rules_find(struct rules *rules, struct binary *binary,
 		return &unavailable;
 	if (!binary->unwind_tables) {
 		binary->unwind_tables = alloc_zeroed(1, sizeof(*binary->unwind_tables));
-		binary->unwind_tables->eh_frame = dwarf_getcfi_elf(binary->file.elf);
+		binary->unwind_tables->file_changed = !elf_file_fetch_eh_frame(&binary->file);
+		errno = 0;
+		if (!binary->unwind_tables->file_changed)
+			binary->unwind_tables->eh_frame = dwarf_getcfi_elf(binary->file.elf);
+		if (!binary->unwind_tables->eh_frame)
+			stop_if_short_of_resources();
 	}
 	rule = table_find(&binary->unwind_tables->rules, BYTES_OF(offset));
 	if (!rule) {

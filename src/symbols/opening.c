@@ -1,0 +1,40 @@
+#include "symbols/opening.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+void stop_if_short_of_resources(void)
+{
+	if (errno == EMFILE || errno == ENFILE)
+		out_of("file descriptors; ulimit -n raises the limit");
+	if (errno == ENOMEM)
+		out_of_memory();
+}
+
+int open_if_present(const char *path)
+{
+	int fd;
+
+	errno = 0;
+	fd = open_regular_file(path);
+	if (fd < 0)
+		stop_if_short_of_resources();
+	return fd;
+}
+
+bool read_if_present(const char *path, struct buffer *contents)
+{
+	size_t before = contents->size;
+	int fd = open_if_present(path);
+
+	if (fd < 0)
+		return false;
+	if (read_to_end(fd, contents)) {
+		stop_if_short_of_resources();
+		contents->size = before;
+	}
+	close(fd);
+	return contents->size > before;
+}

@@ -1,0 +1,58 @@
+"""Recordings of code in binaries that a test has made, and of very many binaries."""
+
+import os
+
+import recording as r
+
+from .general import APP, LIBRARY, START
+
+
+def visits(rec, *, at="", inodes=0, length=0x10000000, **machine):
+    """A sample at each PATH:OFFSET of a list. Each path has a process, and is mapped from its first byte.
+
+    Every sample is let through before the next record, so a shorter list gives a prefix of the stream.
+    """
+    event = rec.event("cpu-clock", ids=[1])
+    rec.machine(**machine)
+    rec.add(r.FINISHED_INIT)
+    pids = {}
+    for number, visit in enumerate(at.split(",")):
+        path, offset = visit.rsplit(":", 1)
+        time = START + 10 * number
+        if path not in pids:
+            pids[path] = 100 + len(pids)
+            rec.mmap(path, pids[path], LIBRARY, length, inode=os.stat(path).st_ino if inodes else 0, time=time)
+        rec.sample(event, time + 1, pids[path], ip=LIBRARY + int(offset, 16), period=1)
+        rec.write_rounds()
+        rec.add(r.FINISHED_ROUND)
+
+
+def passing(rec, processes=1000, path="//anon", offset=0, alive=0, announced=0, **machine):
+    """Processes that map `path`, with their number for a {} in it, have a sample there, and exit."""
+    event = rec.event("cpu-clock", ids=[1], parts="ip tid time period")
+    rec.machine(**machine)
+    rec.add(r.FINISHED_INIT)
+    for number in range(processes):
+        pid, time = 5000000 + number, START + 10 * number
+        if announced:
+            rec.records.append(rec.build_id_record(r.BUILD_ID, r.USER, b"%20d" % number, path.format(number)))
+        rec.mmap(path.format(number), pid, APP, 0x10000000, time=time)
+        rec.sample(event, time + 1, pid, ip=APP + offset, period=1)
+        if not alive:
+            rec.task(r.EXIT, pid, pid, 1, time + 2)
+        if number % 100 == 99:
+            rec.write_rounds(300)
+    rec.write_rounds(300)
+
+
+def late_stack(rec, binary="", offset=0, stacks=1):
+    """A plain sample in a function without a frame. Then one with a stack, in which it was called from itself."""
+    event = rec.event("cpu-clock", ids=[1], parts="ip tid time period callchain regs stack", regs_mask=0x1c0)
+    rec.machine()
+    rec.mmap(binary, 100, APP, 0x10000000)
+    rec.add(r.FINISHED_INIT)
+    copies = [{}] + [dict(regs=[0, 0x7000, APP + offset], stack=rec.words([APP + offset + 1, 0]))] * stacks
+    for number, copy in enumerate(copies):
+        rec.sample(event, START + number, 100, ip=APP + offset, period=1, **copy)
+        rec.write_rounds()
+        rec.add(r.FINISHED_ROUND)
