@@ -1,10 +1,8 @@
 #include "report/folded_stacks.h"
 
 #include "base/memory.h"
-#include "base/text.h"
 #include "query/sole_event.h"
-
-#include <ctype.h>
+#include "report/folded_lines.h"
 
 /* What tells one line from another. */
 struct line_key {
@@ -14,11 +12,19 @@ struct line_key {
 	uint32_t tid;
 };
 
+struct line {
+	struct line_key key;
+	uint64_t weight;
+};
+
 struct folded_stacks {
 	struct profile profile;
 	struct fold_options options;
 	struct output *output;
-	struct table weights; /* by line_key */
+	struct table lines;
+	struct line *
+		*latest; /* by stack: most have only one line, which is then not searched for */
+	size_t latest_count;
 };
 
 static int describe(struct profile *profile)
@@ -36,108 +42,59 @@ static int take_sample(struct profile *profile, const struct sample *sample)
 		.pid = options->pids || options->tids ? sample->pid : 0,
 		.tid = options->tids ? sample->tid : 0,
 	};
+	struct line **line;
 
-	*(uint64_t *)table_obtain(&folded->weights, BYTES_OF(key), sizeof(uint64_t)) +=
-		options->count ? 1 : sample->weight;
+	while (folded->latest_count <= key.stack)
+		(void)APPEND(folded->latest, folded->latest_count);
+	line = &folded->latest[key.stack];
+	if (!*line || memcmp(&(*line)->key, &key, sizeof(key)) != 0) {
+		*line = table_obtain(&folded->lines, BYTES_OF(key), sizeof(**line));
+		(*line)->key = key;
+	}
+	(*line)->weight += options->count ? 1 : sample->weight;
 	return 0;
 }
 
-/* Each frame's text, by id, so that none is escaped twice. */
-static struct buffer *spell_frames(const struct stacks *stacks)
+static const struct name *head_of(struct folded_stacks *folded, const struct line_key *key)
 {
-	struct buffer *spellings = alloc_zeroed(stacks->frame_count, sizeof(*spellings));
-	struct buffer label = { 0 };
+	struct stacks *stacks = &folded->profile.stacks;
+	const struct name *head = stacks->names[key->comm];
+	char *text;
 
-	for (size_t id = 0; id < stacks->frame_count; id++) {
-		label.size = 0;
-		frame_add_label(stacks->frames[id], &label);
-		buffer_add_char(&spellings[id], ';');
-		add_folded_name(&spellings[id], buffer_bytes(&label));
-	}
-	buffer_free(&label);
-	return spellings;
-}
-
-static void add_line(const struct folded_stacks *folded, const struct buffer *spellings,
-                     const struct line_key *key, struct buffer *text)
-{
-	const struct stacks *stacks = &folded->profile.stacks;
-	const struct stack *stack = stacks->all[key->stack];
-	size_t end;
-
-	add_folded_name(text, bytes_of_string(stacks->names[key->comm]->text));
-	if (folded->options.pids || folded->options.tids)
-		buffer_printf(text, "-%d", (int)key->pid);
-	if (folded->options.tids)
-		buffer_printf(text, "/%d", (int)key->tid);
-	for (size_t i = stack->depth; i--;)
-		buffer_add(text, buffer_bytes(&spellings[stack->frames[i]]));
-	/* A number at the end would be read as a second weight. */
-	for (end = text->size - 1; isdigit(text->data[end]) || text->data[end] == '.';)
-		end--;
-	if (text->data[end] == ' ')
-		text->data[end] = '_';
-	buffer_add_char(text, '\0');
-}
-
-struct line {
-	size_t offset;
-	uint64_t weight;
-};
-
-static int compare_lines(const void *a, const void *b, void *text)
-{
-	return strcmp((char *)text + ((const struct line *)a)->offset,
-	              (char *)text + ((const struct line *)b)->offset);
-}
-
-/* Different stacks may be spelled the same, so equal lines are joined. */
-static int print_lines(struct output *output, struct line *lines, size_t count, char *text)
-{
-	qsort_r(lines, count, sizeof(*lines), compare_lines, text);
-	for (size_t i = 0; i < count; i++) {
-		if (i + 1 < count && !compare_lines(&lines[i], &lines[i + 1], text)) {
-			lines[i + 1].weight += lines[i].weight;
-			continue;
-		}
-		buffer_add_string(&output->pending, text + lines[i].offset);
-		buffer_add_char(&output->pending, ' ');
-		text_add_decimal(&output->pending, lines[i].weight);
-		buffer_add_char(&output->pending, '\n');
-		if (output_spill(output))
-			return -1;
-	}
-	return 0;
+	if (!folded->options.pids && !folded->options.tids)
+		return head;
+	text = folded->options.tids
+	               ? format_string("%s-%d/%d", head->text, (int)key->pid, (int)key->tid)
+	               : format_string("%s-%d", head->text, (int)key->pid);
+	head = stacks_intern_name(stacks, text);
+	free(text);
+	return head;
 }
 
 static int finish(struct profile *profile)
 {
 	struct folded_stacks *folded = (struct folded_stacks *)profile;
-	struct buffer text = { 0 };
-	struct buffer *spellings;
-	struct line *lines = NULL;
+	struct folded_line *lines = NULL;
 	size_t count = 0;
 	int status;
 
 	if (sole_event_check(profile, folded->options.event))
 		return -1;
-	spellings = spell_frames(&profile->stacks);
-	TABLE_FOR_EACH(uint64_t, weight, &folded->weights) {
-		*APPEND(lines, count) = (struct line){ text.size, *weight };
-		add_line(folded, spellings, (const struct line_key *)table_key(weight).data, &text);
-	}
-	status = count ? print_lines(folded->output, lines, count, buffer_string(&text)) : 0;
-	for (size_t id = 0; id < profile->stacks.frame_count; id++)
-		buffer_free(&spellings[id]);
-	free(spellings);
-	buffer_free(&text);
+	TABLE_FOR_EACH(struct line, line, &folded->lines)
+		*APPEND(lines, count) =
+			(struct folded_line){ head_of(folded, &line->key),
+			                      profile->stacks.all[line->key.stack], line->weight };
+	status = print_folded_lines(&profile->stacks, lines, count, folded->output);
 	free(lines);
 	return status;
 }
 
 static void release(struct profile *profile)
 {
-	table_clear(&((struct folded_stacks *)profile)->weights, NULL);
+	struct folded_stacks *folded = (struct folded_stacks *)profile;
+
+	table_clear(&folded->lines, NULL);
+	free(folded->latest);
 }
 
 struct stage *folded_stacks_new(struct fold_options options, struct output *output)
