@@ -1,0 +1,49 @@
+"""Folding and unwinding on real programs, whose long names and deep inlining a toy would hide."""
+
+import itertools
+import os
+import re
+import subprocess
+from collections.abc import Iterator
+
+from .workshop import RECORD, ROOT, Race
+
+WORKLOADS = ROOT / "tests" / "workloads"
+
+# Each runs for some seconds, part of it in the kernel.
+PROGRAMS = {
+    "cxx": "{documents} 3000",
+    "rust": "{words} 3500",
+    "cpython": f"/usr/bin/python3 {WORKLOADS}/letters.py 1000",
+    "node": f"node --perf-basic-prof --no-logfile-per-isolate {WORKLOADS}/trees.js 400",
+}
+CALL_GRAPHS = {"fp": "-F 50000 -g", "dwarf": "-F 8000 --call-graph dwarf"}
+
+INPUTS = {
+    "documents": f"c++ -O2 -g -fno-omit-frame-pointer -o $OUT {WORKLOADS}/documents.cc",
+    "words": f"rustc -O -g -C force-frame-pointers=yes -o $OUT {WORKLOADS}/words.rs",
+    **{f"{name}_{kind}": f"{RECORD} -e cpu-clock {options} {command} >$OUT"
+       for name, command in PROGRAMS.items() for kind, options in CALL_GRAPHS.items()},
+}
+
+FOLDED = "report --stdio --no-children -g folded"
+
+
+def inlines_in_call_chains() -> bool:
+    """Before 7.0, perf shows inlined functions only in the stacks that it unwinds itself."""
+    version = subprocess.run([os.environ["NEWER_PERF"], "--version"], capture_output=True, text=True, check=False)
+    return bool(re.search(r"version ([7-9]|\d\d)", version.stdout))
+
+
+def races() -> Iterator[Race]:
+    """Which perf is fastest depends on the program, so each takes part. 6.1 needs minutes for inlined functions."""
+    for name, kind in itertools.product(PROGRAMS, CALL_GRAPHS):
+        recording = f"{{{name}_{kind}}}"
+        for perf in ("perf", "$NEWER_PERF"):
+            yield Race("programs", f"perf-fold --no-inline {recording}",
+                       f"{perf} {FOLDED} --no-inline -i {recording}", 5)
+        if kind == "dwarf" or inlines_in_call_chains():
+            yield Race("programs", f"perf-fold {recording}", f"$NEWER_PERF {FOLDED} --inline -i {recording}", 10)
+        if kind == "dwarf":
+            yield Race("programs", f"perf-unwind {recording}", f"perf {FOLDED} --no-inline -i {recording}",
+                       15 if name == "cxx" else None)
