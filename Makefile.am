@@ -7,12 +7,13 @@ ARFLAGS = cr
 AM_LDFLAGS = -Wl,--as-needed
 LDADD = libcmd.a libperfpipe.a $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS) $(DEFLATE_LIBS) -liberty
 
-bin_PROGRAMS = perf-annotate-names perf-cat perf-dump perf-filter perf-fold \
-	perf-synth-clock perf-synth-round perf-unwind
+bin_PROGRAMS = perf-annotate-names perf-cat perf-dump perf-export perf-filter \
+	perf-fold perf-synth-clock perf-synth-round perf-unwind
 
 perf_annotate_names_SOURCES = src/cmd/perf-annotate-names.c
 perf_cat_SOURCES = src/cmd/perf-cat.c
 perf_dump_SOURCES = src/cmd/perf-dump.c
+perf_export_SOURCES = src/cmd/perf-export.c
 perf_filter_SOURCES = src/cmd/perf-filter.c
 perf_fold_SOURCES = src/cmd/perf-fold.c
 perf_synth_clock_SOURCES = src/cmd/perf-synth-clock.c
@@ -26,6 +27,7 @@ dist_man_MANS = \
 	man/perf-annotate-names.1 \
 	man/perf-cat.1 \
 	man/perf-dump.1 \
+	man/perf-export.1 \
 	man/perf-filter.1 \
 	man/perf-fold.1 \
 	man/perf-synth-clock.1 \

@@ -1,0 +1,19 @@
+"""perf-export beside samply, which tools/install-viewers has. samply reads only files."""
+
+import shutil
+from collections.abc import Iterator
+
+from .workshop import Race
+
+RECORDINGS = ("cxx_fp", "cxx_dwarf", "rust_fp", "cpython_fp", "chains")
+
+INPUTS = {f"{name}_saved": f"perf-cat {{{name}}} -o $OUT" for name in RECORDINGS}
+
+
+def races() -> Iterator[Race]:
+    for name in RECORDINGS:
+        recording = f"{{{name}_saved}}"
+        for output in ("out.json", "out.json.gz") if shutil.which("samply") else ():
+            yield Race("export", f"perf-export --no-inline {recording} -o {output}",
+                       f"samply import -s -n {recording} -o {output}", 2)
+        yield Race("export", f"perf-export {recording} -o out.pb.gz", f"perf-fold {recording}")
