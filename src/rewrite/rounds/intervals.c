@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { LOG_MEMORY_MAX = 256 * KIB, IDLE_ALLOWANCE_PER_BUSY = 1000 };
+enum { LOG_MEMORY_MAX = 256 * KIB };
 
 #define LOGGED_MARKER UINT64_MAX /* in place of a counter */
 
@@ -27,7 +27,6 @@ void intervals_init(struct intervals *intervals, uint64_t length, size_t counter
 	intervals->length = length ? length : UINT64_MAX;
 	intervals->started = !length;
 	intervals->totals = alloc_zeroed(counters, sizeof(*intervals->totals));
-	intervals->idle_allowance = 10ull * IDLE_INTERVALS_MAX;
 }
 
 void intervals_free(struct intervals *intervals)
@@ -55,16 +54,20 @@ static uint64_t interval_at(const struct intervals *intervals, uint64_t time)
 	return time > intervals->origin ? (time - intervals->origin) / intervals->length : 0;
 }
 
-/* A count far ahead of the others completes nothing until a whole round agrees with it. */
+/*
+ * One wrong timestamp far in the future would complete every interval, and make all later counts
+ * late. So a time that far ahead is trusted only once a whole sweep has had no nearer one.
+ */
 static void note_progress(struct intervals *intervals, uint64_t interval)
 {
-	if (interval - MIN(interval, intervals->newest_counted) > IDLE_INTERVALS_MAX) {
-		intervals->nearest_far =
-			intervals->nearest_far ? MIN(intervals->nearest_far, interval) : interval;
+	if (interval - MIN(interval, intervals->newest_trusted) > IDLE_INTERVALS_MAX) {
+		intervals->sweep_first_far = intervals->sweep_first_far
+		                                     ? MIN(intervals->sweep_first_far, interval)
+		                                     : interval;
 		return;
 	}
-	intervals->near_seen = true;
-	intervals->newest_counted = MAX(intervals->newest_counted, interval);
+	intervals->sweep_has_near = true;
+	intervals->newest_trusted = MAX(intervals->newest_trusted, interval);
 	sweeps_see(&intervals->sweeps, interval);
 }
 
@@ -96,19 +99,17 @@ void intervals_see(struct intervals *intervals, uint64_t time)
 {
 	if (intervals->started && is_real_time(time))
 		sweeps_see(&intervals->sweeps,
-		           MIN(interval_at(intervals, time), intervals->newest_counted + 1));
+		           MIN(interval_at(intervals, time), intervals->newest_trusted + 1));
 }
 
 static int complete_idle(struct intervals *intervals, uint64_t until)
 {
 	uint64_t idle = until - MIN(until, intervals->next);
 
-	if (idle > MIN(IDLE_INTERVALS_MAX, intervals->idle_allowance)) {
+	if (idle > IDLE_INTERVALS_MAX) {
 		note("%" PRIu64 " idle intervals in a row are shown as one; is a timestamp wrong?",
 		     idle);
 		intervals->next = until - 1;
-	} else {
-		intervals->idle_allowance -= idle;
 	}
 	while (intervals->next < until)
 		if (intervals->complete(intervals, ++intervals->next * intervals->length))
@@ -122,7 +123,6 @@ static int complete_busy(struct intervals *intervals, bool last)
 	uint64_t span = intervals->times.last -
 	                (intervals->origin ? intervals->origin : intervals->times.first);
 
-	intervals->idle_allowance += IDLE_ALLOWANCE_PER_BUSY;
 	return intervals->complete(intervals,
 	                           last ? MAX(span, start + 1) : start + intervals->length);
 }
@@ -216,10 +216,10 @@ int intervals_mark(struct intervals *intervals)
 			return -1;
 		return intervals->early_sweeps.bound ? start(intervals) : 0;
 	}
-	if (!intervals->near_seen && intervals->nearest_far)
-		intervals->newest_counted = intervals->nearest_far;
-	intervals->near_seen = false;
-	intervals->nearest_far = 0;
+	if (!intervals->sweep_has_near && intervals->sweep_first_far)
+		intervals->newest_trusted = intervals->sweep_first_far;
+	intervals->sweep_has_near = false;
+	intervals->sweep_first_far = 0;
 	mark_sweeps(intervals, &intervals->sweeps);
 	return complete_before(intervals, intervals->sweeps.bound);
 }

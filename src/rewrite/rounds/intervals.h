@@ -1,4 +1,16 @@
-/* Sorts counts that come out of time order into intervals, and hands each over when it is complete.
+/*
+ * Sorts counts that come out of time order into intervals, and hands each interval over as soon as
+ * nothing more can come for it. Nothing is held but a sum per counter for each open interval.
+ *
+ * With intervals of 10 ms, samples at these milliseconds, and | for the end of a sweep:
+ *
+ *     12 5 | 16 7 | 46 25 | 47 48 |
+ *
+ * After the second sweep nothing older than 12 can come (see stream/sweeps.h). So the first sample
+ * is the one at 5, and the intervals are 5-15, 15-25 and so on. Until then that was not known, and
+ * the counts waited in a log. After the third sweep nothing older than 16 can come, which completes
+ * 5-15. After the fourth it is 46, which completes 15-25, 25-35 and the idle 35-45. The end of the
+ * recording completes 45-48.
  */
 #pragma once
 
@@ -27,22 +39,22 @@ struct intervals {
 	struct time_range times;
 	uint64_t late; /* counts whose interval was complete already */
 
-	/* Intervals start at the first count, and until two markers have passed it may be yet to
-	 * come. */
+	/* Until the time of the first count is certain, counts wait in a log. */
 	bool started;
 	uint64_t origin;
 	struct sweeps early_sweeps;
 	struct buffer log;
 	struct spool older_log;
 
-	struct table sums;
+	struct table sums; /* by interval and counter */
 	struct recent_sum recent[RECENT_SUMS];
 	struct sweeps sweeps; /* in interval numbers */
-	uint64_t newest_counted;
-	bool near_seen;
-	uint64_t nearest_far;
-	uint64_t next; /* the first interval that is not complete */
-	uint64_t idle_allowance;
+	uint64_t next;        /* the first interval that is not complete */
+
+	/* To tell a wrong timestamp from a long pause: see note_progress(). */
+	uint64_t newest_trusted;
+	bool sweep_has_near;
+	uint64_t sweep_first_far;
 };
 
 void intervals_init(struct intervals *intervals, uint64_t length, size_t counters);
