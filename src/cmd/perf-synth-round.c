@@ -7,6 +7,7 @@
 #include "rewrite/rounds/rebinner.h"
 #include "rewrite/rounds/round_maker.h"
 #include "rewrite/rounds/stat_only.h"
+#include "rewrite/rounds/thread_census.h"
 
 enum { INTERVAL_MIN_NS = 1000 };
 
@@ -25,10 +26,29 @@ static int set_interval(char *text)
 static const struct tool_option options[] = {
 	{ "interval-print", 'I', "TIME", "a round every TIME: milliseconds, or 500us, 2s", .handle = set_interval },
 	{ "per-cpu", 0, NULL, "count each CPU apart", .flag = &rounds.per_cpu },
+	{ "per-thread", 0, NULL, "count each thread apart", .flag = &rounds.per_thread },
 	{ "stat-only", 0, NULL, "drop the samples", .flag = &rounds.stat_only },
 	{ 0 },
 };
 /* clang-format on */
+
+static int check_options(struct run *run)
+{
+	(void)run;
+	return rounds.per_cpu && rounds.per_thread
+	               ? fail("give --per-cpu or --per-thread, not both")
+	               : 0;
+}
+
+static int look_ahead(struct run *run)
+{
+	return rounds.per_thread ? thread_census(run->input.recordings, &rounds.threads) : 0;
+}
+
+static void clean_up(void)
+{
+	free(rounds.threads.threads);
+}
 
 /* perf prints a row for every event. A hardware trace needs its dummies to be decoded. */
 static struct stage *without_dummies(const struct preamble *preamble, struct stage *next)
@@ -71,7 +91,10 @@ int main(int argc, char **argv)
 		.example = "perf record -e cycles,instructions -o - ./app | perf-synth-round -I "
 			   "100 | perf stat report -i -",
 		.options = options,
+		.check_options = check_options,
+		.look_ahead = look_ahead,
 		.build = build,
+		.clean_up = clean_up,
 	};
 
 	return tool_main(&tool, argc, argv);

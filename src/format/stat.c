@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
+
 enum { TERM_AGGREGATION, TERM_INTERVAL, TERM_SCALE, TERM_CACHE_LEVEL };
 enum { AGGREGATE_NONE, AGGREGATE_ALL };
 enum { CPUS_LIST, CPUS_MASK, CPUS_RANGE };
@@ -141,13 +143,39 @@ void stat_config_downgrade(const uint8_t *record, struct stat_origin origin, str
 	record_end(out, start);
 }
 
-const uint8_t *thread_map_build(struct buffer *out)
+static bool is_from_before_6_5(struct bytes version)
 {
+	if (version.size < 3 || version.data[1] != '.')
+		return version.size < 3;
+	return version.data[0] < '6' || (version.data[0] == '6' && version.data[2] < '5' &&
+	                                 (version.size == 3 || !isdigit(version.data[3])));
+}
+
+/* See old_aggregation(). The cache level tells whoever reads it later that the number is new. */
+void stat_config_set_per_thread(struct buffer *config, struct bytes perf_version)
+{
+	if (!term_offset(config->data, TERM_CACHE_LEVEL) && is_from_before_6_5(perf_version)) {
+		set_term(config->data, TERM_AGGREGATION, 5);
+		return;
+	}
+	set_term(config->data, TERM_AGGREGATION, is_from_6_5_to_6_8(perf_version) ? 6 : 7);
+	if (term_offset(config->data, TERM_CACHE_LEVEL) || config->size + 16 > RECORD_ALIGNED_MAX)
+		return;
+	config->size = 16 + 16 * load64(config->data + 8);
+	buffer_add_u64(config, TERM_CACHE_LEVEL);
+	buffer_add_u64(config, 0);
+	store(config->data + 8, 8, config->size / 16 - 1);
+	record_end(config, 0);
+}
+
+const uint8_t *thread_map_build(struct buffer *out, const struct thread_list *list)
+{
+	static const struct thread_map_entry any = { .tid = UINT64_MAX };
 	size_t start = record_begin(out, RECORD_THREAD_MAP, 0);
 
-	buffer_add_u64(out, 1);
-	buffer_add_u64(out, UINT64_MAX);
-	buffer_add_zeros(out, 16);
+	buffer_add_u64(out, MAX(list->count, 1));
+	buffer_add(out, list->count ? bytes_at(list->threads, list->count * sizeof(any))
+	                            : BYTES_OF(any));
 	return record_end(out, start);
 }
 

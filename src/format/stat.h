@@ -48,6 +48,8 @@ enum { NS_PER_MS = 1000000 };
 uint64_t stat_config_interval(const uint8_t *record);
 void stat_config_set_interval(uint8_t *record, uint64_t interval);
 void stat_config_set_per_cpu(uint8_t *record);
+/* `config` holds the one record. perfs number this differently, so it takes that of a version. */
+void stat_config_set_per_thread(struct buffer *config, struct bytes perf_version);
 const uint8_t *stat_config_build(struct buffer *out, bool per_cpu, uint64_t interval);
 
 struct stat_origin {
@@ -69,8 +71,28 @@ static inline uint32_t thread_map_tid(const uint8_t *record, size_t index)
 	return load32(record + 16 + 24 * index);
 }
 
-/* One entry, for any thread. */
-const uint8_t *thread_map_build(struct buffer *out);
+/* Whether the map, which may be NULL, lists threads rather than standing for all. */
+static inline bool counts_threads(const uint8_t *thread_map)
+{
+	return thread_map && thread_map_count(thread_map) &&
+	       thread_map_tid(thread_map, 0) != NO_PID;
+}
+
+/* As a THREAD_MAP has it. */
+struct thread_map_entry {
+	uint64_t tid;
+	char comm[16];
+};
+
+enum { THREAD_MAP_MAX = (RECORD_ALIGNED_MAX - 16) / sizeof(struct thread_map_entry) };
+
+struct thread_list {
+	struct thread_map_entry *threads;
+	size_t count;
+};
+
+/* An empty list gives one entry, for any thread. */
+const uint8_t *thread_map_build(struct buffer *out, const struct thread_list *list);
 
 /* perf numbers CPUs in 16 bits, and the last of them is "any". */
 enum { CPU_COUNT_MAX = 16384 };

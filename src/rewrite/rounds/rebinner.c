@@ -40,10 +40,15 @@ static int describe(struct stage *stage, const struct preamble *before)
 	free(cpus.cpus);
 	if (rebinner->options.per_cpu && !cpus.count)
 		return fail("--per-cpu: the recording's counters are not per CPU");
+	if (rebinner->options.per_thread && !counts_threads(stage->in->facts.thread_map))
+		return fail("--per-thread: the recording's counters are not per thread");
 	buffer_set(&rebinner->config, record_bytes(config));
 	stat_config_set_interval(rebinner->config.data, interval);
 	if (rebinner->options.per_cpu)
 		stat_config_set_per_cpu(rebinner->config.data);
+	if (rebinner->options.per_thread)
+		stat_config_set_per_thread(&rebinner->config,
+		                           preamble_text(stage->in, FEATURE_VERSION));
 	return stage_describe(stage->next, stage->in);
 }
 

@@ -57,6 +57,30 @@ static bool is_done(const struct surveyor *surveyor, enum survey_depth depth)
 	return surveyor->sweeps.bound;
 }
 
+/* Without a surveyor to say when it is done, it reads to the end. */
+static int read_ahead(struct recording *recording, struct stage *stages,
+                      const struct surveyor *surveyor, enum survey_depth depth)
+{
+	int status = source_remember(&recording->source) ? -1 : 1;
+
+	notes_mute(true);
+	recording_start(recording, stages);
+	while (status > 0 && !(surveyor && is_done(surveyor, depth)))
+		status = recording_step(recording);
+	if (!status)
+		status = stages_finish(stages);
+	recording_stop(recording);
+	notes_mute(false);
+	source_seek(&recording->source, 0, UINT64_MAX);
+	recording->source.keep_backlog = false;
+	return MIN(status, 0);
+}
+
+int survey_through(struct recording *recording, struct stage *stages)
+{
+	return read_ahead(recording, stages, NULL, SURVEY_EVERYTHING);
+}
+
 int survey_recording(struct recording *recording, enum survey_depth depth, struct survey *survey)
 {
 	static const struct stage_ops ops = {
@@ -67,18 +91,9 @@ int survey_recording(struct recording *recording, enum survey_depth depth, struc
 	struct surveyor surveyor = { .stage.ops = &ops,
 		                     .survey = survey,
 		                     .in_opening = depth == SURVEY_PREAMBLE };
-	int status = source_remember(&recording->source) ? -1 : 1;
 
 	*survey = (struct survey){ 0 };
-	notes_mute(true);
-	recording_start(recording, &surveyor.stage);
-	while (status > 0 && !is_done(&surveyor, depth))
-		status = recording_step(recording);
-	recording_stop(recording);
-	notes_mute(false);
-	source_seek(&recording->source, 0, UINT64_MAX);
-	recording->source.keep_backlog = false;
-	return MIN(status, 0);
+	return read_ahead(recording, &surveyor.stage, &surveyor, depth);
 }
 
 void survey_free(struct survey *survey)

@@ -20,3 +20,6 @@ enum survey_depth {
 /* Damage is left for the real reading to find. */
 int survey_recording(struct recording *recording, enum survey_depth depth, struct survey *survey);
 void survey_free(struct survey *survey);
+
+/* Sends the whole recording through the caller's own stages, and finishes them. */
+int survey_through(struct recording *recording, struct stage *stages);
