@@ -145,6 +145,12 @@ static int translate_sample(struct translation *translation, const uint8_t *samp
 
 	if (from->plan.present == to->plan.present) {
 		buffer_add(out, record_bytes(sample));
+	} else if (to->plan.present == (from->plan.present | 1u << PART_IDENTIFIER) &&
+	           record_size(sample) + 8 <= RECORD_ALIGNED_MAX) {
+		record_begin(out, RECORD_SAMPLE, record_misc(sample));
+		buffer_add_u64(out, sample_word(&from->plan, sample, PART_ID, 0));
+		buffer_add(out, bytes_from(record_bytes(sample), RECORD_HEADER_SIZE));
+		record_end(out, start);
 	} else {
 		struct sample_parts parts;
 		uint64_t chain[3];
@@ -164,6 +170,18 @@ static int translate_sample(struct translation *translation, const uint8_t *samp
 	if (translation->address)
 		patch_sample_addresses(translation, &to->plan, out->data + start);
 	return 0;
+}
+
+bool translation_keeps_samples(const struct translation *translation)
+{
+	FOR_EACH_EVENT(event, translation->from) {
+		const struct event *target = target_of(translation, event);
+
+		if (target->index != event->index || target->plan.present != event->plan.present)
+			return false;
+	}
+	return !translation->id && !translation->explicit_ids && !translation->pid &&
+	       !translation->address && !translation->time_shift;
 }
 
 struct patcher {

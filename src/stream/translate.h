@@ -21,6 +21,9 @@ struct translation {
 /* Appends any record's translation to `out`. */
 int translate(struct translation *translation, const uint8_t *record, struct buffer *out);
 
+/* Whether samples come out as they went in, so that a caller can copy them in one piece. */
+bool translation_keeps_samples(const struct translation *translation);
+
 /* Adds what a sample implies and `to` spells out: its period, and a chain of one frame. */
 void sample_parts_complete(const struct event *from, const struct event *to,
                            struct sample_parts *parts, uint64_t chain_storage[3]);

@@ -15,6 +15,7 @@ struct feeder {
 	const struct contents *contents;
 	const struct piece *piece; /* that the record in hand is from */
 	struct tracepoints tracepoints;
+	bool keeps_samples;
 	bool past_first_sample;
 };
 
@@ -75,16 +76,25 @@ static int prepare_made(struct feeder *feeder)
 	return remover ? overlap_prepare(remover, feeder->input->index, &feeder->stage.made) : 0;
 }
 
+static int translate_samples(struct feeder *feeder, struct bytes samples)
+{
+	FOR_EACH_RECORD(sample, samples) {
+		find_piece(feeder, sample);
+		if (translate(&feeder->translation, sample, &feeder->stage.made))
+			return -1;
+	}
+	return 0;
+}
+
 static int take_samples(struct stage *stage, struct bytes samples)
 {
 	struct feeder *feeder = (struct feeder *)stage;
 
 	feeder->past_first_sample = true;
-	FOR_EACH_RECORD(sample, samples) {
-		find_piece(feeder, sample);
-		if (translate(&feeder->translation, sample, &stage->made))
-			return -1;
-	}
+	if (feeder->keeps_samples)
+		buffer_add(&stage->made, samples);
+	else if (translate_samples(feeder, samples))
+		return -1;
 	return prepare_made(feeder) ? -1 : stage_send_made_samples(stage);
 }
 
@@ -222,6 +232,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 		return fail("cannot merge %s: %s", feeder->input->name, error_message());
 	}
 	feeder->translation.from = stage->in;
+	feeder->keeps_samples = translation_keeps_samples(&feeder->translation);
 	return 0;
 }
 
@@ -246,6 +257,17 @@ static uint64_t spread_of_time_shifts(const struct captures *captures,
 	return (uint64_t)highest - (uint64_t)lowest;
 }
 
+static bool ids_change(const struct captures *captures, const struct merge_input *input)
+{
+	const struct contents *contents = &captures->by_input[input->index];
+
+	FOR_EACH_EVENT(event, input->preamble)
+		if (contents->first_ids[event->index] != event_first_id(event))
+			return true;
+	return captures->count > 1 || contents->count > 1 ||
+	       piece_new_id(captures, contents->pieces, 0);
+}
+
 struct stage *feeder_new(struct merge_plan *plan, const struct merge_input *input,
                          struct stage *lane)
 {
@@ -264,7 +286,7 @@ struct stage *feeder_new(struct merge_plan *plan, const struct merge_input *inpu
 		.to = plan->out,
 		.events = input->events,
 		.explicit_ids = plan->captures.count > 1,
-		.id = new_id,
+		.id = ids_change(&plan->captures, input) ? new_id : NULL,
 		.address = kernel_addresses_change(plan->kernel) ? new_address : NULL,
 	};
 	if (plan->captures.several_boots && !plan->stat_adder) {

@@ -27,6 +27,7 @@ struct remover {
 	struct labels labels;
 
 	size_t ready;
+	bool ready_is_mixed; /* it has other records than samples */
 	uint64_t time;
 	struct held *held;
 	size_t held_count;
@@ -113,8 +114,11 @@ static inline struct trace trace_of(const struct preamble *preamble, const uint8
 /* The last step for a record that is no copy. False if it is not to be written after all. */
 static inline bool complete(struct remover *remover, uint8_t *record, uint32_t input)
 {
-	if (record_type(record) != RECORD_SAMPLE && forks_known_thread(remover, record, input))
-		return false;
+	if (record_type(record) != RECORD_SAMPLE) {
+		remover->ready_is_mixed = true;
+		if (forks_known_thread(remover, record, input))
+			return false;
+	}
 	if (remover->input_totals)
 		increases_to_totals(&remover->totals, remover->stage.in, record);
 	return true;
@@ -203,6 +207,16 @@ static inline void make_ready(struct remover *remover, struct bytes records)
 	remover->ready += records.size;
 }
 
+/* The usual case where two inputs overlap. */
+static bool holds_equal_pair(const struct remover *remover)
+{
+	const struct held *held = remover->held;
+	const uint8_t *data = remover->stage.made.data;
+
+	return remover->held_count == 2 && held[0].input != held[1].input &&
+	       bytes_equal(record_bytes(data + held[0].at), record_bytes(data + held[1].at));
+}
+
 static void release_several(struct remover *remover)
 {
 	drop_copies(remover);
@@ -216,7 +230,7 @@ static void release_several(struct remover *remover)
 
 static inline void release_held(struct remover *remover)
 {
-	if (remover->held_count > 1)
+	if (remover->held_count > 1 && !holds_equal_pair(remover))
 		release_several(remover);
 	else if (remover->held_count && complete_held(remover, remover->held))
 		make_ready(remover, record_bytes(remover->stage.made.data + remover->held->at));
@@ -226,9 +240,11 @@ static inline void release_held(struct remover *remover)
 static int send_ready(struct remover *remover)
 {
 	struct bytes ready = bytes_at(remover->stage.made.data, remover->ready);
+	bool mixed = remover->ready_is_mixed;
 
 	remover->ready = 0;
-	return stage_records(remover->stage.next, ready);
+	remover->ready_is_mixed = false;
+	return (mixed ? stage_records : stage_samples)(remover->stage.next, ready);
 }
 
 static void move_held_to_front(struct remover *remover)
