@@ -145,3 +145,9 @@ record_types() {
 	(ulimit -t 3 && perf-cat in in >out)
 	assert_same <(record_types in) <(record_types out | grep -v EVENT_UPDATE)
 }
+
+@test "the list of recordings in a stored merge is read" {
+	generate merged_before >in
+	emit out perf-cat in in
+	assert_equal "$(perf-dump -F time,pid out | xargs)" "1000000000000 100 1000000000500 4194404"
+}

@@ -54,3 +54,16 @@ def many_maps(rec, maps=1000, samples=1000):
     for step in range(samples):
         rec.sample(event, START + step, 100, ip=LIBRARY + 0x1000 * (step % maps))
     rec.write_rounds(1)
+
+
+def merged_before(rec):
+    """Two boots in one, with the list of them as perf-cat stores it. The second's times were moved by 500 ns."""
+    event = rec.event("cpu-clock", ids=[1, 2], parts="ip tid time id", period=1)
+    begin(rec)
+    ids = sum((product ^ product >> 64) % 2**64 for product in (0x9e3779b97f4a7c15 * id_ for id_ in event.ids))
+    listed = b"6.1.0\0merged1\0" + rec.pack("IIQQ", 2, 1, ids % 2**64, 0)
+    for boot in (0, 1):
+        listed += rec.words([1 + boot, boot, 500 * boot, 1 + boot]) + bytes(48) + rec.pack("IhBB", 0, -1, 1, 1)
+        rec.sample(event, START + 1000 * boot, 100 + (boot << 22), id=1 + boot, ip=APP)
+    rec.features[5] = rec.pack("I", len(r.padded(listed, 64))) + r.padded(listed, 64)
+    rec.write_rounds()
