@@ -113,6 +113,9 @@ record_types() {
 	perf-filter --where 'addr != 1' in >two
 	emit out perf-cat one two
 	assert_same <(perf-dump -F time,addr in | sort) <(perf-dump -F time,addr out | sort)
+	generate coarse_clock flags=exclude_guest >only_samples_timed
+	emit out perf-cat only_samples_timed only_samples_timed
+	assert_samples out 18
 	generate tasks >here
 	for other in host=other first_id=50 kernel=0xffffffff92000000 comm=other; do
 		emit out perf-cat here <(generate tasks "$other")

@@ -111,8 +111,8 @@ static size_t find_capture(struct captures *captures, const struct capture *foun
 		capture = &captures->all[i];
 		if (may_be_one_capture(&capture->identity, &found->identity))
 			common = find_common_ids(capture, found);
-		if (common == COMMON_IDS && capture->identity.has_times &&
-		    found->identity.has_times) {
+		if (common == COMMON_IDS && capture->identity.timed != TIMED_NONE &&
+		    found->identity.timed != TIMED_NONE) {
 			identity_complete(&capture->identity, &found->identity);
 			add_ids(capture, found->ids, found->id_count);
 			captures->overlap = true;

@@ -82,7 +82,7 @@ static int find_first_time(uint64_t *first, struct recording *recording)
 static bool needs_date(const struct contents *contents)
 {
 	return contents->opening && contents->count == 1 &&
-	       contents->pieces->in_input.identity.has_times;
+	       contents->pieces->in_input.identity.timed == TIMED_ALL;
 }
 
 int clocks_date_openings(struct captures *captures, const struct merge_inputs *inputs)

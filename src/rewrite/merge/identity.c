@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "format/bodies.h"
 
+/* The hashes are stored: if they change, old merges no longer know the recordings in them. */
 static uint64_t hash_pair(struct bytes first, struct bytes second)
 {
 	return hash_word(hash_bytes(first)) ^ hash_bytes(second);
@@ -40,7 +41,9 @@ struct identity identity_of(const struct survey *survey)
 		.workload_pid = preamble->facts.workload_pid,
 		.clock = (int16_t)(first->attr.flags & ATTR_USE_CLOCKID ? first->attr.clockid : -1),
 		.has_host_name = host.size > 0,
-		.has_times = first->plan.from_end[PART_TIME] > 0,
+		.timed = first->plan.from_end[PART_TIME]     ? TIMED_ALL
+		         : plan_has(&first->plan, PART_TIME) ? TIMED_SAMPLES
+		                                             : TIMED_NONE,
 	};
 
 	if (preamble->facts.kernel_map)
@@ -80,8 +83,8 @@ bool may_share_boot(const struct identity *a, const struct identity *b)
 	bool same_workload = a->workload_pid && a->workload_pid == b->workload_pid;
 
 	/* Without times, nothing says which of two processes had a pid when. */
-	return a->has_host_name && a->has_times && b->has_times && boots_agree(a, b) &&
-	       !same_workload;
+	return a->has_host_name && a->timed == TIMED_ALL && b->timed == TIMED_ALL &&
+	       boots_agree(a, b) && !same_workload;
 }
 
 void identity_complete(struct identity *identity, const struct identity *other)

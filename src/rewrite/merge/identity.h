@@ -6,6 +6,8 @@
 
 #include "stream/in/survey.h"
 
+enum timed_records { TIMED_NONE, TIMED_SAMPLES, TIMED_ALL };
+
 /* Merged recordings store this as it is: see manifest.h. A member that is 0 is unknown. */
 struct identity {
 	uint64_t machine; /* a hash of the host name and the kernel's release */
@@ -16,7 +18,7 @@ struct identity {
 	uint32_t workload_pid;
 	int16_t clock; /* that the times are on; -1 for perf's own */
 	uint8_t has_host_name;
-	uint8_t has_times; /* on all records, not only on samples */
+	uint8_t timed; /* an enum timed_records */
 };
 
 struct identity identity_of(const struct survey *survey);

@@ -34,9 +34,9 @@ def split_by_cpu(rec, cpu=-1, restated="timed"):
     rec.write_rounds(4)
 
 
-def coarse_clock(rec):
+def coarse_clock(rec, flags="sample_id_all"):
     """Each of three times has six samples of one thread: three are equal, and three differ only in `addr`."""
-    event = rec.event("page-faults", 1, 2, ids=[1], parts="ip tid time addr", period=1)
+    event = rec.event("page-faults", 1, 2, ids=[1], parts="ip tid time addr", period=1, flags=flags)
     begin(rec)
     for tick in range(3):
         for address in (8, 8, 1, 8, 2, 3):
@@ -63,7 +63,7 @@ def merged_before(rec):
     ids = sum((product ^ product >> 64) % 2**64 for product in (0x9e3779b97f4a7c15 * id_ for id_ in event.ids))
     listed = b"6.1.0\0merged1\0" + rec.pack("IIQQ", 2, 1, ids % 2**64, 0)
     for boot in (0, 1):
-        listed += rec.words([1 + boot, boot, 500 * boot, 1 + boot]) + bytes(48) + rec.pack("IhBB", 0, -1, 1, 1)
+        listed += rec.words([1 + boot, boot, 500 * boot, 1 + boot]) + bytes(48) + rec.pack("IhBB", 0, -1, 1, 2)
         rec.sample(event, START + 1000 * boot, 100 + (boot << 22), id=1 + boot, ip=APP)
     rec.features[5] = rec.pack("I", len(r.padded(listed, 64))) + r.padded(listed, 64)
     rec.write_rounds()
