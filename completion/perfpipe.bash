@@ -10,6 +10,8 @@ _perfpipe() {
 
 	if [[ $before == --format ]]; then
 		choices='pipe file'
+	elif [[ $before == --state ]]; then
+		choices='blocked preempted'
 	elif [[ $word == -* ]]; then
 		choices=$(_perfpipe_options "${COMP_WORDS[0]}")
 	fi
@@ -17,5 +19,4 @@ _perfpipe() {
 	mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")
 }
 
-complete -o default -F _perfpipe perf-annotate-names perf-cat perf-dump perf-filter perf-fold \
-	perf-synth-clock perf-synth-round perf-unwind
+complete -o default -F _perfpipe "${BASH_SOURCE[0]##*/}"
