@@ -8,7 +8,7 @@ AM_LDFLAGS = -Wl,--as-needed
 LDADD = libcmd.a libperfpipe.a $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS) $(DEFLATE_LIBS) -liberty
 
 bin_PROGRAMS = perf-annotate-names perf-cat perf-dump perf-export perf-filter \
-	perf-fold perf-synth-clock perf-synth-round perf-unwind
+	perf-fold perf-synth-clock perf-synth-round perf-synth-wait perf-unwind
 
 perf_annotate_names_SOURCES = src/cmd/perf-annotate-names.c
 perf_cat_SOURCES = src/cmd/perf-cat.c
@@ -18,6 +18,7 @@ perf_filter_SOURCES = src/cmd/perf-filter.c
 perf_fold_SOURCES = src/cmd/perf-fold.c
 perf_synth_clock_SOURCES = src/cmd/perf-synth-clock.c
 perf_synth_round_SOURCES = src/cmd/perf-synth-round.c
+perf_synth_wait_SOURCES = src/cmd/perf-synth-wait.c
 perf_unwind_SOURCES = src/cmd/perf-unwind.c
 
 noinst_LIBRARIES = libperfpipe.a libcmd.a
@@ -32,6 +33,7 @@ dist_man_MANS = \
 	man/perf-fold.1 \
 	man/perf-synth-clock.1 \
 	man/perf-synth-round.1 \
+	man/perf-synth-wait.1 \
 	man/perf-unwind.1 \
 	man/perfpipe-fields.7 \
 	man/perfpipe-recipes.7 \

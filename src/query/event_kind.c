@@ -28,14 +28,22 @@ const struct event *event_first_variant(const struct preamble *preamble, const s
 
 bool event_counts_cpu_time(const struct event *event)
 {
-	return event->attr.type == PMU_SOFTWARE && (event->attr.config == SOFTWARE_CPU_CLOCK ||
-	                                            event->attr.config == SOFTWARE_TASK_CLOCK);
+	return event->attr.type == PMU_SOFTWARE && !event->attr.config1 &&
+	       (event->attr.config == SOFTWARE_CPU_CLOCK ||
+	        event->attr.config == SOFTWARE_TASK_CLOCK);
+}
+
+static bool is_timed_event(const struct attr *attr)
+{
+	return (attr->type == PMU_SOFTWARE || attr->type == PMU_TRACEPOINT) &&
+	       attr->config1 >= TIMES_WAITS && attr->config1 <= TIMES_SYSCALLS;
 }
 
 /* The scheduler's sched_stat tracepoints count each hit as the nanoseconds that it reports. */
 bool event_counts_time(const struct event *event)
 {
-	return event_counts_cpu_time(event) || starts_with(event->name, "offcpu-time") ||
+	return event_counts_cpu_time(event) || is_timed_event(&event->attr) ||
+	       starts_with(event->name, "offcpu-time") ||
 	       (event->attr.type == PMU_TRACEPOINT &&
 	        starts_with(event->name, "sched:sched_stat_"));
 }

@@ -12,6 +12,8 @@
 #include "rewrite/output/compat.h"
 #include "rewrite/rounds/round_maker.h"
 #include "rewrite/unwinder.h"
+#include "rewrite/waits/event_adder.h"
+#include "rewrite/waits/wait_maker.h"
 #include "stream/deferred_chains.h"
 
 #include <unistd.h>
@@ -56,6 +58,16 @@ static struct stage *add_rounds(struct stage *next)
 	return round_maker_new((struct round_options){ .interval = BIT(54) }, next);
 }
 
+static struct stage *add_waits(struct stage *next)
+{
+	static struct gaps gaps;
+
+	gaps_free(&gaps);
+	gaps = (struct gaps){ 0 };
+	next = wait_maker_new((struct wait_options){ WAIT_ANY, false }, &gaps, next);
+	return loss_watcher_new(&gaps, planner_new(id_adder_new(next)));
+}
+
 static struct stage *report(size_t choice, struct output *output)
 {
 	switch (choice % 4) {
@@ -73,8 +85,9 @@ static struct stage *report(size_t choice, struct output *output)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static struct stage *(*const fronts[])(
-		struct stage *) = { NULL, compat, shrink, unwind_and_cut, relabel, add_rounds };
+	static struct stage *(*const fronts[])(struct stage *) = {
+		NULL, compat, shrink, unwind_and_cut, relabel, add_rounds, add_waits
+	};
 	uint64_t choice = hash_bytes(bytes_at(data, size));
 	struct reader_options options = { .salvage = choice % 4 == 0 };
 	struct memory_file file = memory_file_new(bytes_at(data, size));

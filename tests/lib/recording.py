@@ -16,7 +16,8 @@ PARTS = dict(identifier=16, ip=0, tid=1, time=2, addr=3, id=6, stream_id=9, cpu=
              transaction=17, phys_addr=19, cgroup=21, aux=20)
 TRAILER = ("tid", "time", "id", "stream_id", "cpu", "identifier")
 FLAGS = dict(inherit=1, exclude_user=4, exclude_kernel=5, exclude_hv=6, freq=10, inherit_stat=11,
-             sample_id_all=18, exclude_host=19, exclude_guest=20, use_clockid=25, defer_callchain=38,
+             sample_id_all=18, exclude_host=19, exclude_guest=20, use_clockid=25, context_switch=26,
+             defer_callchain=38,
              defer_output=39, unknown=45)
 ENABLED, RUNNING, READ_ID, GROUP = 1, 2, 4, 8
 KERNEL, USER = 1, 2

@@ -1,0 +1,258 @@
+#include "rewrite/waits/spans.h"
+
+#include "base/memory.h"
+#include "rewrite/waits/event_adder.h"
+#include "stream/translate.h"
+
+#include <inttypes.h>
+
+struct attr spans_attr(enum timed_event kind)
+{
+	return (struct attr){ .type = PMU_SOFTWARE, .config = SOFTWARE_CPU_CLOCK, .config1 = kind };
+}
+
+int spans_take_stacks_of(struct attr *attr, const struct event *source)
+{
+	attr->sample_type |= source->attr.sample_type & (STACK_PARTS | SAMPLE_CPU | SAMPLE_CGROUP);
+	if (!plan_has(&source->plan, PART_REGS_USER))
+		return 0;
+	if (attr->sample_regs_user && attr->sample_regs_user != source->attr.sample_regs_user)
+		return fail("%s saves other registers than the events beside it, so their stacks "
+		            "cannot share an event",
+		            source->name);
+	attr->sample_regs_user = source->attr.sample_regs_user;
+	attr->sample_stack_user = MAX(attr->sample_stack_user, source->attr.sample_stack_user);
+	return 0;
+}
+
+int spans_describe(struct spans *spans, const struct preamble *before, const char *name,
+                   struct attr attr)
+{
+	const struct preamble *in = spans->stage.in;
+	struct preamble *out;
+
+	if (before && before->event_count != in->event_count)
+		return fail_for_late_event();
+	if (!(in->events->attr.flags & ATTR_SAMPLE_ID_ALL))
+		return fail("the records have no times, so nothing can be timed");
+	out = preamble_copy(in);
+	preamble_forget_time_range(out);
+	if (event_add(out, name, attr))
+		return stage_publish(&spans->stage, out);
+	preamble_free(out);
+	return -1;
+}
+
+struct span *spans_look_up(struct spans *spans, uint32_t key)
+{
+	struct span *span = table_obtain(&spans->threads, BYTES_OF(key), sizeof(*span));
+
+	span->key = key;
+	return spans->recent[key % RECENT_SPANS] = span;
+}
+
+void spans_forget(struct spans *spans, struct span *span)
+{
+	spans->recent[span->key % RECENT_SPANS] = NULL;
+	buffer_free(&span->stack);
+	table_remove(&spans->threads, span);
+}
+
+void spans_open(struct spans *spans, struct span *span, const uint8_t *record)
+{
+	/* If it is open already, its end went missing. */
+	spans->doubtful += span->start && !span->unseen;
+	span->unseen = false;
+	span->start = span->exited ? 0 : spans->now;
+	span->ids = record_word(spans->stage.in, record, PART_TID, UINT64_MAX);
+	span->cpu = record_word(spans->stage.in, record, PART_CPU, NO_CPU);
+}
+
+static const struct event *new_event(const struct spans *spans)
+{
+	return &spans->stage.out->events[spans->stage.out->event_count - 1];
+}
+
+static int convert_by_parts(const struct event *from, const struct event *to, const uint8_t *sample,
+                            struct buffer *out)
+{
+	struct sample_parts parts;
+	uint64_t chain[3];
+
+	sample_split(&from->plan, sample, &parts);
+	sample_parts_complete(from, to, &parts, chain);
+	parts.rest = bytes_at(NULL, 0);
+	return sample_join(&to->plan, &parts, out);
+}
+
+/* Appends the sample in the new event's layout, in which stamp() fills in the leading words. */
+static int convert(const struct spans *spans, const uint8_t *sample, struct buffer *out)
+{
+	const struct event *event = sample_event(spans->stage.in, sample);
+	const struct sample_plan *from = &event->plan;
+	const struct sample_plan *to = &new_event(spans)->plan;
+	struct bytes rest = bytes_from(record_bytes(sample), from->fixed_size);
+	size_t size = 0;
+	uint8_t *made;
+
+	/* Usually both have the same stack right after their leading words. */
+	for (size_t i = 0; i + to->fixed_count < to->count; i++) {
+		enum sample_part part = to->parts[to->fixed_count + i];
+
+		if (from->fixed_count + i >= from->count ||
+		    from->parts[from->fixed_count + i] != part)
+			return convert_by_parts(event, new_event(spans), sample, out);
+		size += sample_part_size(from, part, bytes_from(rest, size));
+	}
+	if (to->fixed_size + size > RECORD_ALIGNED_MAX || size % 8)
+		return convert_by_parts(event, new_event(spans), sample, out);
+	made = buffer_extend(out, to->fixed_size + size);
+	memcpy(made, sample, RECORD_HEADER_SIZE);
+	store(made + 6, 2, to->fixed_size + size);
+	for (size_t i = 0; i < to->fixed_count; i++)
+		store(made + to->offset[to->parts[i]], 8,
+		      sample_word(from, sample, to->parts[i], 0));
+	memcpy(made + to->fixed_size, rest.data, size);
+	return 0;
+}
+
+static inline void stamp(const struct sample_plan *plan, uint8_t *sample, enum sample_part part,
+                         uint64_t word)
+{
+	if (plan->offset[part])
+		store(sample + plan->offset[part], 8, word);
+}
+
+static void stamp_as_new(const struct event *event, uint8_t *sample, uint64_t period)
+{
+	stamp(&event->plan, sample, PART_PERIOD, period);
+	stamp(&event->plan, sample, PART_IDENTIFIER, event_first_id(event));
+	stamp(&event->plan, sample, PART_ID, event_first_id(event));
+	stamp(&event->plan, sample, PART_STREAM_ID, event_first_id(event));
+}
+
+int spans_keep_stack(const struct spans *spans, struct span *span, const uint8_t *sample)
+{
+	span->stack.size = 0;
+	return convert(spans, sample, &span->stack);
+}
+
+int spans_add_copy(struct spans *spans, const uint8_t *sample, uint64_t period)
+{
+	struct buffer *made = &spans->stage.made;
+	size_t start = made->size;
+
+	if (convert(spans, sample, made))
+		return -1;
+	stamp_as_new(new_event(spans), made->data + start, period);
+	return 0;
+}
+
+static int add_span(struct spans *spans, const struct span *span)
+{
+	static const struct sample_parts no_stack = { .misc = CPUMODE_USER };
+	const struct event *event = new_event(spans);
+	struct buffer *made = &spans->stage.made;
+	size_t start = made->size;
+
+	spans->count++;
+	spans->stackless += !span->stack.size && !span->unseen;
+	buffer_add(made, buffer_bytes(&span->stack));
+	if (!span->stack.size && sample_join(&event->plan, &no_stack, made))
+		return -1;
+	stamp(&event->plan, made->data + start, PART_TID, span->ids);
+	stamp(&event->plan, made->data + start, PART_CPU, span->cpu);
+	stamp(&event->plan, made->data + start, PART_TIME, spans->now);
+	stamp_as_new(event, made->data + start, spans->now - span->start);
+	return 0;
+}
+
+int spans_close(struct spans *spans, struct span *span)
+{
+	int status = 0;
+
+	if (span->start && gaps_touch(spans->gaps, span->start, spans->now))
+		spans->doubtful++;
+	else if (span->start && span->start < spans->now)
+		status = add_span(spans, span);
+	span_cancel(span);
+	return status;
+}
+
+/* A thread's last records come just after its EXIT, so it is forgotten some exits later. */
+static void exit_thread(struct spans *spans, uint32_t tid)
+{
+	struct span *span = spans_get(spans, tid);
+
+	span_cancel(span);
+	span->exited = true;
+	tid = exits_add(&spans->exits, tid);
+	span = table_find(&spans->threads, BYTES_OF(tid));
+	if (span && span->exited)
+		spans_forget(spans, span);
+}
+
+/* The stack of a span is of the old program, so it must reach perf before the new one's maps. */
+static int exec_thread(struct spans *spans, uint32_t tid)
+{
+	struct span *span = spans_get(spans, tid);
+	bool open = span->start;
+	int status = spans_close(spans, span);
+
+	span->exited = false;
+	span->start = open ? spans->now : 0;
+	span->unseen = open;
+	return status;
+}
+
+int spans_pass_record(struct spans *spans, const uint8_t *record)
+{
+	uint32_t type = record_type(record);
+
+	if (type == RECORD_EXIT)
+		exit_thread(spans, task_parse(record).tid);
+	else if (type == RECORD_FORK)
+		spans_get(spans, task_parse(record).tid)->exited = false;
+	else if (type == RECORD_COMM && record_misc(record) & MISC_COMM_EXEC &&
+	         exec_thread(spans, body_tid(record)))
+		return -1;
+	return stage_send_made_samples(&spans->stage) ? -1
+	                                              : stage_record(spans->stage.next, record);
+}
+
+int spans_finish(struct stage *stage)
+{
+	struct spans *spans = (struct spans *)stage;
+	uint64_t lost = losses_total(&spans->gaps->losses);
+
+	TABLE_FOR_EACH(struct span, span, &spans->threads) {
+		if (gaps_end_open(spans->gaps))
+			spans->doubtful += span->start != 0;
+		else if (spans_close(spans, span) || stage_send_made_samples(stage))
+			return -1;
+	}
+	if (lost || spans->doubtful)
+		note("left out %" PRIu64 " %s whose end is not certain; %" PRIu64
+		     " records were lost while recording, which `perf record -m` helps against",
+		     spans->doubtful, spans->noun, lost);
+	else if (!spans->count)
+		note("there are no %s", spans->noun);
+	return 0;
+}
+
+static void release_span(void *span)
+{
+	buffer_free(&((struct span *)span)->stack);
+}
+
+void spans_release(struct stage *stage)
+{
+	table_clear(&((struct spans *)stage)->threads, release_span);
+}
+
+unsigned spans_needs(const struct stage *stage, const struct preamble *preamble)
+{
+	(void)stage;
+	(void)preamble;
+	return NEEDS_FULL_ORDER | NEEDS_FRAMES | NEEDS_COUNTERS;
+}

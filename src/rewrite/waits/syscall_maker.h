@@ -1,0 +1,7 @@
+/* Adds the event syscall-time, with a sample for each system call. */
+#pragma once
+
+#include "rewrite/waits/loss_watcher.h"
+
+/* It needs a planner, a loss watcher and an id adder before it. */
+struct stage *syscall_maker_new(struct gaps *gaps, struct stage *next);

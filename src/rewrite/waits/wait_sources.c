@@ -1,0 +1,114 @@
+#include "rewrite/waits/wait_sources.h"
+
+#include "base/memory.h"
+#include "format/stat.h"
+#include "rewrite/waits/spans.h"
+
+#define RECORD_WAITS "-e context-switches/period=1/ --switch-events -g"
+
+static bool has_thread_and_time(const struct event *event)
+{
+	return plan_has(&event->plan, PART_TID) && plan_has(&event->plan, PART_TIME);
+}
+
+bool traces_every_hit(const struct event *event)
+{
+	return event->attr.type == PMU_TRACEPOINT && event->attr.period == 1 &&
+	       !(event->attr.flags & ATTR_FREQ) && has_thread_and_time(event);
+}
+
+int check_all_cpus(const struct preamble *preamble)
+{
+	struct cursor counts = { .rest = bytes_from(preamble_feature(preamble, FEATURE_NRCPUS),
+		                                    4) };
+	struct cpu_list recorded = cpu_map_parse(preamble->facts.cpu_map);
+	uint32_t online = cursor_u32(&counts);
+
+	free(recorded.cpus);
+	if (recorded.count && recorded.count < online)
+		return fail(
+			"only %zu of %u CPUs were recorded, and a thread may return on another; "
+			"record without -C",
+			recorded.count, online);
+	return 0;
+}
+
+static bool is_system_wide(const struct preamble *preamble)
+{
+	const uint8_t *threads = preamble->facts.thread_map;
+
+	if (threads)
+		return thread_map_count(threads) == 1 && thread_map_tid(threads, 0) == NO_PID;
+	/* An old perf wrote no map, but only a command's own events wait for its exec. */
+	return !preamble_has_flag(preamble, ATTR_ENABLE_ON_EXEC);
+}
+
+/* By its fields, since the event may have been renamed. */
+static bool is_sched_switch(const struct wait_sources *sources, const struct event *event)
+{
+	return event->attr.type == PMU_TRACEPOINT &&
+	       tracepoints_find(&sources->fields, event->index, "prev_pid") &&
+	       tracepoints_find(&sources->fields, event->index, "prev_state") &&
+	       tracepoints_find(&sources->fields, event->index, "next_pid");
+}
+
+static bool can_give_switches(const struct wait_sources *sources, const struct event *event)
+{
+	if (!sources->switch_records)
+		return is_sched_switch(sources, event) && traces_every_hit(event) &&
+		       plan_has(&event->plan, PART_RAW);
+	return has_thread_and_time(event) && (is_sched_switch(sources, event) ||
+	                                      (event->attr.type == PMU_SOFTWARE &&
+	                                       event->attr.config == SOFTWARE_CONTEXT_SWITCHES));
+}
+
+/* The richer stack wins; a copy of the stack has the higher bits. */
+static void prefer(uint32_t *best, const struct preamble *preamble, const struct event *event)
+{
+	if (*best == NO_EVENT || (event->attr.sample_type & STACK_PARTS) >
+	                                 (preamble->events[*best].attr.sample_type & STACK_PARTS))
+		*best = event->index;
+}
+
+int wait_sources_find(struct wait_sources *sources, const struct preamble *preamble,
+                      bool needs_clock)
+{
+	const char *clock = needs_clock ? "-e cpu-clock " : "";
+
+	tracepoints_load(&sources->fields, preamble);
+	sources->switch_records = false;
+	sources->switches = sources->clock = NO_EVENT;
+	FOR_EACH_EVENT(event, preamble)
+		sources->switch_records |=
+			event->attr.flags & ATTR_CONTEXT_SWITCH && has_thread_and_time(event);
+	FOR_EACH_EVENT(event, preamble) {
+		if (can_give_switches(sources, event))
+			prefer(&sources->switches, preamble, event);
+		if (needs_clock && event_counts_cpu_time(event) && has_thread_and_time(event))
+			prefer(&sources->clock, preamble, event);
+	}
+	if (!sources->switch_records &&
+	    (sources->switches == NO_EVENT || !is_system_wide(preamble)))
+		return fail("the recording does not say when threads return to a CPU; record with "
+		            "`perf record %s" RECORD_WAITS "`",
+		            clock);
+	if (needs_clock && sources->clock == NO_EVENT)
+		return fail(
+			"--wall needs cpu-clock or task-clock samples; record with `perf record "
+			"%s" RECORD_WAITS "`",
+			clock);
+	if (!sources->switch_records) {
+		sources->leaving =
+			tracepoints_find(&sources->fields, sources->switches, "prev_pid");
+		sources->state =
+			tracepoints_find(&sources->fields, sources->switches, "prev_state");
+		sources->returning =
+			tracepoints_find(&sources->fields, sources->switches, "next_pid");
+	}
+	return check_all_cpus(preamble);
+}
+
+void wait_sources_free(struct wait_sources *sources)
+{
+	tracepoints_free(&sources->fields);
+}

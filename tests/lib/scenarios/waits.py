@@ -1,0 +1,96 @@
+"""Threads that leave a CPU and return."""
+
+import random
+
+import recording as r
+
+from .general import APP, START, begin
+
+MS = 1_000_000
+OUT, PREEMPTED = 1 << 13, 1 << 14
+COMMON = """name: {name}
+ID: {number}
+format:
+\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;
+\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;
+\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;
+\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;
+
+"""
+SCHED_SWITCH = COMMON.format(name="sched_switch", number=310) + """\
+\tfield:char prev_comm[16];\toffset:8;\tsize:16;\tsigned:0;
+\tfield:pid_t prev_pid;\toffset:24;\tsize:4;\tsigned:1;
+\tfield:int prev_prio;\toffset:28;\tsize:4;\tsigned:1;
+\tfield:long prev_state;\toffset:32;\tsize:8;\tsigned:1;
+\tfield:char next_comm[16];\toffset:40;\tsize:16;\tsigned:0;
+\tfield:pid_t next_pid;\toffset:56;\tsize:4;\tsigned:1;
+\tfield:int next_prio;\toffset:60;\tsize:4;\tsigned:1;
+
+print fmt: "prev_pid=%d next_pid=%d", REC->prev_pid, REC->next_pid
+"""
+
+
+def thread_map(rec, *tids):
+    rec.add(r.THREAD_MAP, rec.pack("Q", len(tids)) + b"".join(rec.pack("q", tid) + bytes(16) for tid in tids))
+
+
+def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_cpus=0, frames=1):
+    """sched_switch on every CPU. In the end each thread has returned and died. Rows: tid, state, wait."""
+    rng = random.Random(seed)
+    event = rec.event("sched:sched_switch", 2, 310, parts="ip tid time id cpu period raw" + " callchain" * bool(frames),
+                      period=1, ids=range(11, 11 + cpus))
+    rec.trace_formats([("sched", SCHED_SWITCH)])
+    thread_map(rec, traced)
+    listed = recorded_cpus or cpus
+    rec.add(r.CPU_MAP, r.padded(rec.pack(f"{2 + listed}H", 0, listed, *range(listed))))
+    begin(rec, cpus=cpus)
+    for tid in range(101, 100 + threads):
+        rec.comm(f"t{tid}", 100, tid)
+    running, waiting, rows, time = [0] * cpus, dict.fromkeys(range(100, 100 + threads)), [], START
+    while waiting or any(running):
+        time += rng.randrange(1, 3000) * 1000
+        switches -= 1
+        cpu = rng.randrange(cpus)
+        left, returned = running[cpu], rng.choice([0, *waiting])
+        if not left and not returned:
+            continue
+        state = rng.choice([0, 256, 1, 2, 128]) if switches > 0 else 16
+        since = waiting.pop(returned, None)
+        if since:
+            rows.append((returned, since[1], time - since[0]))
+        if left and switches > 0:
+            waiting[left] = (time, "blocked" if state & 0xff else "preempted")
+        raw = rec.pack("HBBi16siiq16sii", 310, 0, 0, left, b"t", left, 120, state if left else 0, b"t", returned, 120)
+        chain = [r.CONTEXT_USER] + [APP + 64 * frame + state for frame in range(frames)]
+        rec.place(rec.sample_bytes(event, time=time, pid=100 * bool(left), tid=left, cpu=cpu, period=1, ip=APP,
+                                   callchain=chain, raw=raw), time, cpu)
+        running[cpu] = returned
+    rec.write_rounds()
+    return rows
+
+
+def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchain", per_round=50):
+    """Thread 100 by its SWITCH records. A step is WHAT:MILLISECONDS[:CPU], and `tick` only tells the time."""
+    event = rec.event("context-switches", 1, 3, parts=parts, period=1, ids=[11, 12],
+                      flags="sample_id_all context_switch")
+    thread_map(rec, 100)
+    rec.add(r.ID_INDEX, rec.words([2, 11, 0, 0, 100, 12, 1, 1, 100]))
+    begin(rec)
+    for step in story.split():
+        what, ms, cpu, *_ = *step.split(":"), 0
+        where = dict(time=START + int(ms) * MS, cpu=int(cpu))
+        if what in ("out", "preempt"):
+            rec.sample(event, where["time"] - 5, 100, cpu=int(cpu), ip=APP + int(ms), period=1,
+                       callchain=[r.CONTEXT_USER, APP + int(ms)])
+        if what in ("out", "preempt", "bare", "in"):
+            misc = OUT * (what != "in") | PREEMPTED * (what == "preempt")
+            rec.side(r.SWITCH, b"", pid=100, tid=100, misc=misc, **where)
+        elif what == "lost":
+            rec.side(r.LOST, rec.words([event.id_on(int(cpu)), 2]), pid=100, tid=100, **where)
+        elif what == "exit":
+            rec.task(r.EXIT, 100, 100, 1, where["time"], cpu=int(cpu))
+        elif what == "tick":
+            rec.comm("other", 200, **where)
+    rec.write_rounds(per_round)
+    if "untold" in story:
+        rec.side(r.LOST_SAMPLES, rec.words([2]))

@@ -1,0 +1,162 @@
+#!/usr/bin/env bats
+
+load lib/common
+
+SWITCHES=(-e context-switches/period=1/ --switch-events)
+
+# Prints "MILLISECONDS ADDRESS" for each wait that perf script sees in the story of `switching`.
+waits_in() {
+	generate switching "story=$1" "${@:2}" >in
+	emit out perf-synth-wait in ${STATE:+--state "$STATE"} 2>notes
+	script out -G -F event,period,ip | awk '$2 == "off-cpu:" { printf "%g %s,", $1 / 1e6, $3 }'
+}
+
+# The two files have "NAME NUMBER" lines. Each of the second is within so many percent in the first.
+assert_close() {
+	awk -v percent="$1" 'NR == FNR { got[$1] = $2; next }
+		{ seen++; off = 100 * (got[$1] - $2) / $2; if (off > percent || off < -percent) { print $0, got[$1]; bad = 1 } }
+		END { exit bad || !seen }' "$2" "$3"
+}
+
+by_function() {
+	awk '{ for (i = split($1, frames, ";"); i; i--) total[frames[i]] += $NF } END { for (f in total) printf "%s %.0f\n", f, total[f] }'
+}
+
+# What plain perf report gives each function, with what it calls. It does that only for a file.
+reported() {
+	"$1" report -i "$2" --stdio "${@:4}" 2>/dev/null |
+		awk -v event="'$3'" '/^# Samples/ { on = $NF == event } on && /^# Event count/ { all = $NF }
+			on && /^ +[0-9.]+% +[0-9.]+%/ { printf "%s %.0f\n", $NF, $1 * all / 100 }'
+}
+
+@test "known sleeps and lock waits get their length, in perf report as in perf-fold" {
+	need_recorder "${SWITCHES[@]}" -g
+	workload waits waits.c
+	for graph in fp dwarf; do
+		record in "${SWITCHES[@]}" --call-graph $graph -m 256 ./waits 2>timed
+		perf-synth-wait in -o out
+		grep -v work timed >expected
+		perf-fold -e off-cpu out | by_function >folded
+		assert_close 2 folded expected
+		for reader in "${READERS[@]}"; do
+			reported "$reader" out off-cpu >report
+			assert_close 2 report expected
+		done
+	done
+}
+
+@test "--wall accounts for a thread's whole life" {
+	need_recorder "${SWITCHES[@]}" -g
+	workload waits waits.c
+	perf record -q -B -N --no-bpf-event -e cpu-clock/period=250000/ "${SWITCHES[@]}" -g -o in ./waits 2>expected
+	perf-synth-wait --wall in -o out
+	perf-fold -e wall-clock out | by_function >folded
+	reported "${READERS[0]}" out wall-clock >report
+	# A virtual machine may hold a clock's ticks back, which only the work feels.
+	for file in folded report; do
+		assert_close 2 $file <(grep -v work expected)
+		assert_close 15 $file <(grep work expected)
+	done
+	script in --show-task-events -G -F tid,time --ns |
+		awk '/COMM exec/ { tid = $1; start = $2 } /EXIT/ && $1 == tid { printf "%s %.0f\n", tid, ($2 - start) * 1e9 }' >life
+	perf-filter -e wall-clock out | perf-dump -F tid,period |
+		awk '{ total[$1] += $2 } END { for (tid in total) printf "%s %.0f\n", tid, total[tid] }' >totals
+	assert_close 4 totals life
+}
+
+@test "--syscalls times each call, and keeps its number" {
+	need_recorder -e raw_syscalls:sys_enter,raw_syscalls:sys_exit -g
+	workload waits waits.c
+	record in -e raw_syscalls:sys_enter,raw_syscalls:sys_exit -g ./waits 2>timed
+	grep -v work timed >expected
+	perf-synth-wait --syscalls in -o out
+	perf-fold -e syscall-time out | by_function >folded
+	assert_close 2 folded expected
+	reported "${READERS[0]}" out syscall-time -s sym >report
+	assert_close 2 report expected
+	perf-filter -e syscall-time --where 'callchain has "nap"' out | perf-dump -F raw.id >numbers
+	assert_equal "$(uniq -c numbers | awk '{ print $1, $2 }')" "3 $(cc -E -P - <<<$'#include <sys/syscall.h>\nSYS_nanosleep' | tail -n 1)"
+}
+
+@test "--syscalls pairs the tracepoints of single calls, and leaves an entry without its exit alone" {
+	events=syscalls:sys_enter_nanosleep,syscalls:sys_exit_nanosleep,syscalls:sys_enter_futex,syscalls:sys_enter_write,syscalls:sys_exit_write
+	need_recorder -e $events -g
+	workload waits waits.c
+	record in -e $events -g ./waits 2>timed
+	perf-synth-wait --syscalls in | perf-fold -e syscall-time | by_function >folded
+	assert_close 2 folded <(grep nap timed)
+	refute_match wait_for_lock folded
+}
+
+@test "system-wide sched_switch gives each wait, and the totals of perf sched timehist" {
+	need_perf
+	for seed in 1 2; do
+		generate scheduler seed=$seed --file >in
+		generate scheduler seed=$seed --expect >truth
+		for state in blocked preempted; do
+			perf-synth-wait --state $state in -o out
+			assert_same <(awk -v state=$state '$2 == state { print $1, $3 }' truth) \
+				<(script out -G -F event,tid,period | awk '$3 == "off-cpu:" { print $1, $2 }')
+		done
+		perf-synth-wait in | perf-filter -e off-cpu | perf-dump -F tid,period >ours
+		"${READERS[0]}" sched timehist -i in --no-call-graph 2>/dev/null |
+			sed -n 's/.*\[\(1[0-9][0-9]\)\(\/100\)\{0,1\}\] *\([0-9]*\)\.\([0-9]*\) .*/\1 \3\4000/p' >theirs
+		sum='{ total[$1] += $2 } END { for (tid in total) printf "%s %.0f\n", tid, total[tid] }'
+		assert_same <(awk "$sum" theirs | sort) <(awk "$sum" ours | sort)
+	done
+}
+
+@test "each wait has the stack from when it began, whatever the layout, and the input stays" {
+	need_perf
+	for parts in "ip tid time id cpu period callchain" "ip tid time callchain" "identifier ip tid time addr" "ip tid time addr id"; do
+		for mode in --file --big-endian; do
+			assert_equal "$(waits_in 'out:1 in:5:1 preempt:7:1 in:8 bare:9 in:19' "parts=$parts" $mode)" '4 400001,1 400007,10 0,'
+			assert_regex "$(<notes)" '1 of 3 waits have no stack'
+			perf-cat out -o file
+			for reader in "${READERS[@]}"; do
+				assert_equal "$(report_totals file | xargs)" 'context-switches 2 off-cpu 15000000'
+			done
+		done
+	done
+}
+
+@test "--state chooses" {
+	need_perf
+	assert_equal "$(STATE=blocked waits_in 'out:1 in:5 preempt:7 in:8')" '4 400001,'
+	assert_equal "$(STATE=preempted waits_in 'out:1 in:5 preempt:7 in:8')" '1 400007,'
+}
+
+@test "a wait that is open at the end counts until then, unless the thread has exited" {
+	need_perf
+	assert_equal "$(waits_in 'out:1 tick:901')" '900 400001,'
+	assert_equal "$(waits_in 'out:1 in:2 exit:3 bare:4 tick:901')" '1 400001,'
+}
+
+@test "lost records make up no wait" {
+	need_perf
+	# The return was lost; then the return and the next departure; then those, and it is told late.
+	assert_equal "$(waits_in 'out:1 out:50 in:52')" '2 400032,'
+	assert_equal "$(waits_in 'out:1 in:2 out:3 lost:90 in:91 out:92 in:95')" '1 400001,3 40005c,'
+	assert_regex "$(<notes)" 'left out 1 waits .* 2 records were lost'
+	for parts in "ip tid time cpu" "ip tid time id"; do
+		assert_equal "$(waits_in 'out:1 in:2 out:3 in:80:1 out:81:1 lost:90 in:91 out:92 in:95' "parts=$parts")" '1 400001,3 40005c,'
+	done
+	assert_equal "$(waits_in 'out:1 in:2 out:3 tick:900 untold:0')" '1 400001,'
+}
+
+@test "perf-filter finds the long ones" {
+	generate switching 'story=out:1 in:5 out:7 in:27' | perf-synth-wait | perf-filter -e off-cpu --where 'period > 10ms' >long
+	run -0 perf-dump -F period long
+	assert_output 20000000
+}
+
+@test "a recording that lacks something is refused, with the command that records it" {
+	assert_refused 1 "perf record -e context-switches/period=1/ --switch-events -g" perf-synth-wait <(generate tasks)
+	assert_refused 1 "--switch-events" perf-synth-wait <(generate scheduler traced=100)
+	assert_refused 1 "record without -C" perf-synth-wait <(generate scheduler recorded_cpus=1)
+	assert_refused 1 "perf record -e cpu-clock -e context-switches" perf-synth-wait --wall <(generate switching)
+	assert_refused 1 "perf record -e raw_syscalls:sys_enter" perf-synth-wait --syscalls <(generate switching)
+	generate switching | perf-synth-wait >once
+	assert_refused 1 "has an event called off-cpu already" perf-synth-wait once
+	assert_refused 2 "neither blocked nor preempted" perf-synth-wait --state asleep once
+}
