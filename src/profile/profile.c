@@ -2,6 +2,56 @@
 
 #include "base/memory.h"
 
+/* The backlog then lasts about as long as the kernel takes to list its symbols. */
+enum { BACKLOG_MAX = 8 * MIB };
+
+/* A sample but for its stack. */
+struct outlined_sample {
+	uint64_t weight;
+	uint64_t time;
+	uint32_t pid;
+	uint32_t tid;
+	uint32_t event;
+	uint32_t comm;
+	uint32_t outline;
+};
+
+static int deliver(struct profile *profile, const struct outlined_sample *outlined)
+{
+	const struct sample sample = {
+		.event = &profile->stage.in->events[outlined->event],
+		.weight = outlined->weight,
+		.time = outlined->time,
+		.pid = outlined->pid,
+		.tid = outlined->tid,
+		.comm = profile->stacks.names[outlined->comm],
+		.stack = stack_maker_stack(&profile->maker, outlined->outline),
+	};
+
+	profile->rootless += !sample.stack;
+	return sample.stack ? profile->ops->sample(profile, &sample) : 0;
+}
+
+static int deliver_backlog(struct profile *profile)
+{
+	struct buffer *backlog = &profile->backlog;
+	int status = 0;
+
+	stack_maker_stop_holding(&profile->maker, profile->stage.machine->places);
+	for (size_t at = 0; !status && at < backlog->size; at += sizeof(struct outlined_sample))
+		status = deliver(profile, (const struct outlined_sample *)(backlog->data + at));
+	backlog->size = 0;
+	return status;
+}
+
+static int pass_on(struct profile *profile, const struct outlined_sample *sample)
+{
+	if (!profile->maker.is_holding)
+		return deliver(profile, sample);
+	buffer_add(&profile->backlog, BYTES_OF(*sample));
+	return profile->backlog.size + sizeof(*sample) < BACKLOG_MAX ? 0 : deliver_backlog(profile);
+}
+
 static unsigned needs(const struct stage *stage, const struct preamble *preamble)
 {
 	(void)preamble;
@@ -14,7 +64,8 @@ static int describe(struct stage *stage, const struct preamble *before)
 	struct profile *profile = (struct profile *)stage;
 	struct places *places = places_of(stage->machine, profile->options.symbols);
 
-	(void)before;
+	if (before && deliver_backlog(profile))
+		return -1;
 	places->with_lines |= profile->options.detail == FRAMES_BY_ADDRESS;
 	while (profile->event_count < stage->in->event_count)
 		APPEND(profile->events, profile->event_count);
@@ -41,7 +92,7 @@ static const struct name *comm_of(struct profile *profile, const struct thread *
 
 /* Fills in what is the same for each event that the record counts for. */
 static void resolve(struct profile *profile, const struct event *event, const uint8_t *record,
-                    struct sample *sample)
+                    struct outlined_sample *sample)
 {
 	struct machine *machine = profile->stage.machine;
 	const struct thread *thread = machine_thread(machine, event, record);
@@ -51,14 +102,16 @@ static void resolve(struct profile *profile, const struct event *event, const ui
 	sample->time = sample_word(&event->plan, record, PART_TIME, 0);
 	sample->pid = (uint32_t)ids;
 	sample->tid = (uint32_t)(ids >> 32);
-	sample->comm = comm_of(profile, thread);
-	sample->stack = stacks_intern(&profile->stacks, machine->places, &profile->addresses);
+	sample->comm = comm_of(profile, thread)->id;
+	sample->outline =
+		stack_maker_outline(&profile->maker, machine->places, &profile->addresses);
 }
 
 static int take_sample(struct profile *profile, const uint8_t *record)
 {
 	const struct event *event = sample_event(profile->stage.in, record);
-	struct sample sample = { 0 };
+	struct outlined_sample sample = { 0 };
+	bool resolved = false;
 	struct weight weight;
 
 	profile->sample_records++;
@@ -69,14 +122,12 @@ static int take_sample(struct profile *profile, const uint8_t *record)
 		profiled->samples += weight.is_sample;
 		if (!weight.is_sample || profiled->ignored)
 			continue;
-		if (!sample.comm)
+		if (!resolved)
 			resolve(profile, event, record, &sample);
-		profile->rootless += !sample.stack;
-		if (!sample.stack)
-			continue;
-		sample.event = weight.event;
+		resolved = true;
+		sample.event = weight.event->index;
 		sample.weight = weight.count.value;
-		if (profile->ops->sample(profile, &sample))
+		if (pass_on(profile, &sample))
 			return -1;
 	}
 	return 0;
@@ -103,6 +154,8 @@ static int finish(struct stage *stage)
 {
 	struct profile *profile = (struct profile *)stage;
 
+	if (deliver_backlog(profile))
+		return -1;
 	if (profile->rootless && !profile->stacks.count)
 		return fail("--root: no call stack has a function named '%s'",
 		            profile->options.stacks.root);
@@ -116,6 +169,8 @@ static void release(struct stage *stage)
 
 	if (profile->ops->release)
 		profile->ops->release(profile);
+	buffer_free(&profile->backlog);
+	stack_maker_free(&profile->maker);
 	stacks_free(&profile->stacks);
 	counters_free(&profile->counters);
 	call_stack_free(&profile->addresses);
@@ -138,5 +193,7 @@ void *profile_new(const struct profile_ops *ops, size_t size, struct profile_opt
 	profile->options = options;
 	profile->stacks.detail = options.detail;
 	profile->stacks.options = options.stacks;
+	profile->maker =
+		(struct stack_maker){ .stacks = &profile->stacks, .may_hold = !ops->record };
 	return profile;
 }

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "profile/stacks.h"
+#include "profile/stack_maker.h"
 #include "profile/weights.h"
 #include "stream/stage.h"
 
@@ -28,7 +28,10 @@ struct profiled_event {
 
 struct profile;
 
-/* Each but `sample` may be NULL. Those that can fail give 0, or -1 through fail(). */
+/*
+ * Each but `sample` may be NULL. Those that can fail give 0, or -1 through fail().
+ * Without `record`, samples may come some time after the machine has moved on, but in their order.
+ */
 struct profile_ops {
 	/* As a stage's: the preamble is in `stage.in`, and `events` has grown to fit it. */
 	int (*describe)(struct profile *profile);
@@ -61,6 +64,8 @@ struct profile {
 
 	struct counters counters;
 	struct call_stack addresses;
+	struct stack_maker maker;
+	struct buffer backlog; /* the samples that wait for the maker to stop holding */
 	struct {
 		uint64_t serial;
 		const struct name *name;

@@ -25,18 +25,21 @@ static const char *short_name(struct stacks *stacks, const char *name)
 	return buffer_string(&stacks->text);
 }
 
-/* A C++ name may be thousands of bytes long, so it is not hashed again for each address. */
-static const struct name *intern_function(struct stacks *stacks, const struct function *function)
+static struct recent_function *intern_function(struct stacks *stacks,
+                                               const struct function *function)
 {
-	size_t slot = hash_word(function->identity) % RECENT_NAMES;
+	struct recent_function *recent =
+		&stacks->recent_functions[hash_word(function->identity) % RECENT_FUNCTIONS];
 
-	if (stacks->recent_functions[slot].identity != function->identity) {
-		stacks->recent_functions[slot].identity = function->identity;
-		stacks->recent_functions[slot].name = stacks_intern_name(
-			stacks, stacks->options.short_names ? short_name(stacks, function->name)
-							    : function->name);
-	}
-	return stacks->recent_functions[slot].name;
+	if (recent->identity != function->identity)
+		*recent = (struct recent_function){
+			.identity = function->identity,
+			.name = stacks_intern_name(stacks,
+			                           stacks->options.short_names
+			                                   ? short_name(stacks, function->name)
+			                                   : function->name),
+		};
+	return recent;
 }
 
 static const struct module *intern_module(struct stacks *stacks, const struct mapped_file *file)
@@ -126,99 +129,79 @@ static const struct nest *intern_nest(struct stacks *stacks, struct bytes frames
 	return nest;
 }
 
-/* Adds one of a place's frames to the nest that is being made. `source` may be NULL. */
-static void add_frame(struct stacks *stacks, const struct place *place,
-                      const struct function *function, const struct source_function *source)
+static void add_address(struct stacks *stacks, struct frame *frame, const struct place *place,
+                        const struct source_function *source)
 {
-	const struct mapped_file *file = place->file;
+	frame->offset = place->offset;
+	if (!source)
+		return;
+	if (source->linkage_name)
+		frame->linkage_name = stacks_intern_name(stacks, source->linkage_name);
+	if (source->file)
+		frame->file = stacks_intern_name(stacks, source->file);
+	frame->line = source->line;
+	frame->first_line = source->first_line;
+}
+
+/* One of a place's frames. `source` may be NULL. */
+static uint32_t frame_at(struct stacks *stacks, const struct place *place,
+                         const struct function *function, const struct source_function *source)
+{
+	struct recent_function *recent =
+		function->name != unknown_name ? intern_function(stacks, function) : NULL;
 	struct frame frame = {
-		.in_kernel = file && mapped_in_kernel(file->kind),
+		.function = recent ? recent->name : NULL,
+		.in_kernel = place->file && mapped_in_kernel(place->file->kind),
 		.inlined = function != &place->function,
 	};
 
-	if (function->name != unknown_name)
-		frame.function = intern_function(stacks, function);
-	if (file && (!frame.function || stacks->detail == FRAMES_BY_ADDRESS))
-		frame.module = intern_module(stacks, file);
-	if (stacks->detail == FRAMES_BY_ADDRESS)
-		frame.offset = place->offset;
-	if (stacks->detail == FRAMES_BY_ADDRESS && source) {
-		if (source->linkage_name)
-			frame.linkage_name = stacks_intern_name(stacks, source->linkage_name);
-		if (source->file)
-			frame.file = stacks_intern_name(stacks, source->file);
-		frame.line = source->line;
-		frame.first_line = source->first_line;
+	/* An identity is of one binary, and of either a symbol or an inlined function. */
+	if (recent && stacks->detail == FRAMES_BY_FUNCTION) {
+		if (!recent->frame) {
+			uint32_t id = intern_frame(stacks, frame);
+
+			recent->frame = stacks->frames[id];
+		}
+		return recent->frame->id;
 	}
-	buffer_add_u32(&stacks->nest_key, intern_frame(stacks, frame));
+	if (place->file)
+		frame.module = intern_module(stacks, place->file);
+	if (stacks->detail == FRAMES_BY_ADDRESS)
+		add_address(stacks, &frame, place, source);
+	return intern_frame(stacks, frame);
 }
 
-static uint32_t nest_at(struct stacks *stacks, struct places *places, struct place *place)
+uint32_t stacks_nest_at(struct stacks *stacks, struct places *places, struct place *place)
 {
 	const struct sources *sources = place_frames(places, place);
 	const struct source_function *source = sources ? sources->all : NULL;
+	struct buffer *frames = &stacks->nest_key;
 
-	stacks->nest_key.size = 0;
+	frames->size = 0;
 	for (; sources && source < sources->all + sources->inlined_count; source++)
-		add_frame(stacks, place, &source->function, source);
-	add_frame(stacks, place, place_function(places, place), source);
-	return intern_nest(stacks, buffer_bytes(&stacks->nest_key))->id;
+		buffer_add_u32(frames, frame_at(stacks, place, &source->function, source));
+	buffer_add_u32(frames, frame_at(stacks, place, place_function(places, place), source));
+	return intern_nest(stacks, buffer_bytes(frames))->id;
 }
 
-/* Gives how many nests are left. */
-static size_t cut_at_root(const struct stacks *stacks, uint32_t *nests, size_t count)
+const struct stack *stacks_add(struct stacks *stacks, const uint32_t *nests, size_t count)
 {
-	while (count && !stacks->nests[nests[count - 1]]->from_root)
-		count--;
-	if (count)
-		nests[count - 1] = stacks->nests[nests[count - 1]]->from_root->id;
-	return count;
-}
-
-static void add_stack(struct stacks *stacks, struct stack *stack, const uint32_t *nests,
-                      size_t count)
-{
+	struct stack *stack;
 	uint32_t *frames;
+	size_t depth = 0;
 
 	for (size_t i = 0; i < count; i++)
-		stack->depth += stacks->nests[nests[i]]->depth;
-	stack->frames = frames = alloc_resize(NULL, stack->depth, sizeof(*frames));
+		depth += stacks->nests[nests[i]]->depth;
+	stack = alloc_resize(NULL, 1, sizeof(*stack) + depth * sizeof(*frames));
+	frames = (uint32_t *)(stack + 1);
+	*stack = (struct stack){ (uint32_t)stacks->count, (uint32_t)depth, frames };
 	for (size_t i = 0; i < count; i++) {
 		const struct nest *nest = stacks->nests[nests[i]];
 
-		frames = mempcpy(frames, nest->frames, nest->depth * sizeof(*frames));
+		for (size_t k = 0; k < nest->depth; k++)
+			*frames++ = nest->frames[k];
 	}
-	stack->id = (uint32_t)stacks->count;
-	*APPEND(stacks->all, stacks->count) = stack;
-}
-
-const struct stack *stacks_intern(struct stacks *stacks, struct places *places,
-                                  const struct call_stack *addresses)
-{
-	size_t count = addresses->count;
-	uint32_t *nests = (uint32_t *)buffer_room(&stacks->key, count * sizeof(*nests));
-	struct stack *stack;
-
-	for (size_t i = 0; i < count; i++) {
-		struct place *place =
-			places_find(places, addresses->all[i].maps, addresses->all[i].address);
-
-		if (!place->nest)
-			place->nest = nest_at(stacks, places, place) + 1;
-		nests[i] = place->nest - 1;
-	}
-	if (stacks->options.root && !(count = cut_at_root(stacks, nests, count)))
-		return NULL;
-	stack = table_obtain(&stacks->stack_table, bytes_at(nests, count * sizeof(*nests)),
-	                     sizeof(*stack));
-	if (!stack->frames)
-		add_stack(stacks, stack, nests, count);
-	return stack;
-}
-
-static void release_stack(void *value)
-{
-	free((void *)((struct stack *)value)->frames);
+	return *APPEND(stacks->all, stacks->count) = stack;
 }
 
 void stacks_free(struct stacks *stacks)
@@ -227,13 +210,13 @@ void stacks_free(struct stacks *stacks)
 	table_clear(&stacks->module_table, NULL);
 	table_clear(&stacks->frame_table, NULL);
 	table_clear(&stacks->nest_table, NULL);
-	table_clear(&stacks->stack_table, release_stack);
+	for (size_t id = 0; id < stacks->count; id++)
+		free((void *)stacks->all[id]);
 	free(stacks->names);
 	free(stacks->modules);
 	free(stacks->frames);
 	free(stacks->nests);
 	free(stacks->all);
-	buffer_free(&stacks->key);
 	buffer_free(&stacks->nest_key);
 	buffer_free(&stacks->text);
 }

@@ -58,7 +58,14 @@ enum frame_detail {
 	FRAMES_BY_ADDRESS,
 };
 
-enum { RECENT_NAMES = 4096 };
+/* A C++ name may be thousands of bytes long, so it is not hashed again for each address. */
+struct recent_function {
+	uint64_t identity;
+	const struct name *name;
+	const struct frame *frame; /* with FRAMES_BY_FUNCTION */
+};
+
+enum { RECENT_FUNCTIONS = 16384 };
 
 /* Zeroed but for the detail and options, it is ready. A machine's places can serve only one. */
 struct stacks {
@@ -81,21 +88,18 @@ struct stacks {
 	struct table module_table;
 	struct table frame_table;
 	struct table nest_table;
-	struct table stack_table; /* by the ids of nests */
-	struct buffer key;
 	struct buffer nest_key;
 	struct buffer text;
-	struct {
-		uint64_t identity;
-		const struct name *name;
-	} recent_functions[RECENT_NAMES];
+	struct recent_function recent_functions[RECENT_FUNCTIONS];
 };
 
 const struct name *stacks_intern_name(struct stacks *stacks, const char *text)
 	__attribute__((returns_nonnull));
-/* NULL for a stack that lacks the --root function. */
-const struct stack *stacks_intern(struct stacks *stacks, struct places *places,
-                                  const struct call_stack *addresses);
+/* Gives its id. */
+uint32_t stacks_nest_at(struct stacks *stacks, struct places *places, struct place *place);
+/* For a list of nests, innermost first, that has not been added before. */
+const struct stack *stacks_add(struct stacks *stacks, const uint32_t *nests, size_t count)
+	__attribute__((returns_nonnull));
 void stacks_free(struct stacks *stacks);
 
 static inline const struct frame *stack_frame(const struct stacks *stacks,

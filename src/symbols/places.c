@@ -4,8 +4,23 @@
 
 const char unknown_name[] = "[unknown]";
 
+void places_hold(struct places *places, const struct place *place)
+{
+	*APPEND(places->held, places->held_count) = *place;
+	mapped_file_hold(place->file);
+}
+
+void places_let_go(struct places *places)
+{
+	while (places->held_count)
+		mapped_file_drop(places->held[--places->held_count].file);
+	free(places->held);
+	places->held = NULL;
+}
+
 static void free_places(struct places *places)
 {
+	places_let_go(places);
 	binaries_free(&places->binaries);
 	rules_free(&places->rules);
 	free(places);

@@ -25,7 +25,9 @@ enum { PLACE_CACHE_BITS = 15 };
 struct places {
 	struct binaries binaries;
 	struct rules rules;
-	bool with_lines; /* set it before the first look-up, if sources need their lines */
+	bool with_lines;    /* set it before the first look-up, if sources need their lines */
+	struct place *held; /* see places_hold() */
+	size_t held_count;
 	struct place cache[1 << PLACE_CACHE_BITS];
 };
 
@@ -36,6 +38,10 @@ enum { UNKNOWN_IDENTITY = INT32_MAX };
 /* The first call makes them, and the machine frees them. */
 struct places *places_of(struct machine *machine, struct symbol_options options)
 	__attribute__((returns_nonnull));
+
+/* Adds a copy of the place to `held`, where it stays valid even if its file is unmapped. */
+void places_hold(struct places *places, const struct place *place);
+void places_let_go(struct places *places);
 
 void place_fill(const struct maps *maps, uint64_t address, struct place *place);
 

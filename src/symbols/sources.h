@@ -32,6 +32,12 @@ struct sources {
 struct sources *look_up_sources(struct binaries *binaries, struct mapped_file *mapped,
                                 uint64_t offset, uint64_t address, bool with_lines);
 
+/*
+ * Starts a thread that decompresses the file's debug information, if there is much to decompress.
+ * True from then until the first look-up, which waits for that thread.
+ */
+bool sources_start_loading(struct binaries *binaries, struct mapped_file *mapped, bool with_lines);
+
 /* Of the innermost function; or NULL. `sources` may be NULL. */
 const struct source_line *sources_line(struct sources *sources, const struct mapped_file *mapped);
 

@@ -85,6 +85,20 @@ const char *debug_info_trouble(const struct debug_info *info)
 	return info->state.trouble;
 }
 
+size_t debug_info_compressed_size(const struct debug_info *info)
+{
+	const struct section *section = &info->units.sections.all[SECTION_INFO];
+
+	return section->compression ? section->bytes.size : 0;
+}
+
+void debug_info_decompress(struct debug_info *info, bool with_lines)
+{
+	for (enum section_id id = 0; id < SECTION_COUNT; id++)
+		if (with_lines || (id != SECTION_LINE && id != SECTION_LINE_STR))
+			section_bytes(&info->units.sections, id);
+}
+
 /* What .debug_aranges says of one unit. A set that we cannot read is left to scan_units(). */
 static void read_index_set(struct debug_info *info, struct cursor *section)
 {
@@ -195,6 +209,7 @@ void debug_info_find(struct debug_info *info, uint64_t address, bool with_lines,
 	struct source_frame place = { 0 };
 
 	frames->count = 0;
+	frames->call = scope;
 	if (used && with_lines) {
 		if (!used->lines.unit)
 			lines_read(&used->lines, unit);

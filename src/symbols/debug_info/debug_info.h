@@ -25,6 +25,7 @@ enum { SOURCE_FRAMES_MAX = 256 };
 struct source_frames {
 	struct source_frame all[SOURCE_FRAMES_MAX]; /* the function that was not inlined is first */
 	size_t count;
+	const void *call; /* the same wherever all is the same but the innermost file and line */
 };
 
 /* Where to look for .dwo, .dwp and dwz files. */
@@ -37,6 +38,10 @@ struct debug_paths {
 /* Reads only the section headers. NULL if there is no DWARF. `file` must outlive the result. */
 struct debug_info *debug_info_open(const struct elf_file *file, struct debug_paths paths);
 void debug_info_close(struct debug_info *info);
+
+/* Decompression can be done ahead, on another thread. The size is that of the main section. */
+size_t debug_info_compressed_size(const struct debug_info *info);
+void debug_info_decompress(struct debug_info *info, bool with_lines);
 
 /* `address` is as linked. Without `with_lines`, which costs more, `file` and `line` are empty. */
 void debug_info_find(struct debug_info *info, uint64_t address, bool with_lines,
