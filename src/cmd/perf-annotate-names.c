@@ -4,8 +4,12 @@
 #include "rewrite/names/name_rules.h"
 #include "rewrite/names/relabeler.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 static struct name_rules rules;
 static bool build_ids;
+static struct symbol_options search_options;
 
 #define RULE_OPTION(function, kind)                                                                \
 	static int function(char *argument)                                                        \
@@ -26,6 +30,12 @@ static int read_rules(char *path)
 	return name_rules_read(&rules, path);
 }
 
+static int set_symfs(char *path)
+{
+	search_options.symfs = path;
+	return access(path, R_OK) ? fail("%s: %s", path, strerror(errno)) : 0;
+}
+
 /* clang-format off */
 static const struct tool_option options[] = {
 	{ "rename", 0, "OLD=NEW", "rename the events OLD: a name, glob or #INDEX", .handle = add_rename },
@@ -37,16 +47,24 @@ static const struct tool_option options[] = {
 	{ "path", 0, "OLD=NEW", "replace a prefix in the binaries' paths", .handle = add_path },
 	{ "rules", 0, "FILE", "read such rules from FILE, one per line", .handle = read_rules },
 	{ "build-ids", 0, NULL, "add build ids for the kernel and the binaries", .flag = &build_ids },
+	{ "symfs", 0, "DIR", "for --build-ids, read the binaries under DIR", .handle = set_symfs },
 	{ 0 },
 };
 /* clang-format on */
 
+static int check_options(struct run *run)
+{
+	(void)run;
+	return search_options.symfs && !build_ids ? fail("--symfs is only for --build-ids") : 0;
+}
+
 /* Build ids come last, so that they are read from the new paths. */
 static int build(struct run *run, const struct preamble *preamble, struct stage **chain)
 {
+	(void)run;
 	(void)preamble;
 	if (build_ids)
-		*chain = build_id_adder_new(run->symbols, *chain);
+		*chain = build_id_adder_new(search_options, *chain);
 	*chain = event_namer_new(&rules, relabeler_new(&rules, *chain));
 	return 0;
 }
@@ -64,6 +82,7 @@ int main(int argc, char **argv)
 		.example = "perf record -e cpu-clock -o - ./app | perf-annotate-names --rename "
 			   "cpu-clock=on-cpu | perf report -i -",
 		.options = options,
+		.check_options = check_options,
 		.build = build,
 		.clean_up = clean_up,
 	};
