@@ -25,6 +25,9 @@ PKG_CHECK_MODULES([ELF], [libelf], [], [PERFPIPE_MISSING([libelf], [libelf-dev])
 PKG_CHECK_MODULES([DW], [libdw], [], [PERFPIPE_MISSING([libdw], [libdw-dev])])
 AC_SEARCH_LIBS([pthread_create], [pthread])
 AC_CHECK_HEADER([uthash.h], [], [PERFPIPE_MISSING([uthash], [uthash-dev])])
+dnl Debian has the first, and Fedora the second.
+AC_CHECK_HEADER([libiberty/demangle.h], [],
+  [AC_CHECK_HEADERS([demangle.h], [], [PERFPIPE_MISSING([libiberty], [libiberty-dev])])])
 AC_CHECK_LIB([iberty], [cplus_demangle], [:], [PERFPIPE_MISSING([libiberty], [libiberty-dev])])
 
 AC_ARG_WITH([bash-completion-dir],

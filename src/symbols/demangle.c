@@ -1,12 +1,41 @@
 #include "symbols/demangle.h"
 
+#include "base/memory.h"
+
 #include <ctype.h>
+#ifdef HAVE_DEMANGLE_H
+#include <demangle.h>
+#else
 #include <libiberty/demangle.h>
+#endif
 
 enum { MANGLED_MAX = 8192 };
 
+/* camlShop__total_81 is Shop.total_81, and $ and two hexadecimal digits are one byte. */
+static char *demangle_ocaml(const char *rest)
+{
+	struct buffer text = { 0 };
+
+	while (*rest) {
+		if (starts_with(rest, "__")) {
+			buffer_add_char(&text, '.');
+			rest += 2;
+		} else if (*rest == '$' && isxdigit((unsigned char)rest[1]) &&
+		           isxdigit((unsigned char)rest[2])) {
+			buffer_add_char(&text,
+			                (char)strtoul((char[]){ rest[1], rest[2], 0 }, NULL, 16));
+			rest += 3;
+		} else {
+			buffer_add_char(&text, *rest++);
+		}
+	}
+	return buffer_string(&text);
+}
+
 char *demangle(const char *name)
 {
+	if (starts_with(name, "caml") && isupper((unsigned char)name[strlen("caml")]))
+		return demangle_ocaml(name + strlen("caml"));
 	return name[0] == '_' && strlen(name) < MANGLED_MAX ? cplus_demangle(name, DMGL_NO_OPTS)
 	                                                    : NULL;
 }

@@ -202,7 +202,7 @@ const struct source_line *sources_line(struct sources *sources, const struct map
 		struct function kept = intern(mapped->binary, text, false);
 
 		sources->line =
-			(struct source_line){ kept.name, basename(kept.name), kept.identity };
+			(struct source_line){ kept.name, base_name(kept.name), kept.identity };
 		free(text);
 	}
 	return &sources->line;

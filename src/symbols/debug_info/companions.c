@@ -92,7 +92,7 @@ struct units *companions_shared_file(struct companions *companions, struct units
 	paths[0] = *link.name == '/' ? format_string("%s%s", companions->root, link.name)
 	                             : path_beside(companions->debug_path, link.name);
 	paths[1] = path_by_id(companions->root, link.id);
-	paths[2] = path_beside(companions->debug_path, basename(link.name));
+	paths[2] = path_beside(companions->debug_path, base_name(link.name));
 	for (size_t i = 0; !found && i < COUNT_OF(paths); i++) {
 		found = open_companion(companions, paths[i], file, false);
 		if (found && !bytes_equal(link.id, build_id_bytes(&found->file.build_id)) &&
@@ -247,7 +247,7 @@ struct unit *companions_split_unit(struct companions *companions, struct unit *s
 	paths[0] = format_string("%s%s/%s", companions->root,
 	                         directory && *name != '/' ? directory : "", name);
 	paths[1] = path_beside(companions->binary_path, name);
-	paths[2] = path_beside(companions->binary_path, basename(name));
+	paths[2] = path_beside(companions->binary_path, base_name(name));
 	for (size_t i = 0; !unit && i < COUNT_OF(paths); i++)
 		if (open_companion(companions, paths[i], skeleton->file, true))
 			unit = claim_unit(companions, skeleton);
