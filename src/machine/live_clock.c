@@ -197,11 +197,16 @@ bool live_clock_read_without_event(const struct preamble *preamble, struct clock
 
 uint64_t process_age(void)
 {
+	return age_of_process("/proc/self");
+}
+
+uint64_t age_of_process(const char *directory)
+{
 	enum { START_TIME_FIELD = 22 };
+	char *path = format_string("%s/stat", directory);
 	struct buffer line = { 0 };
-	const char *field = read_regular_file("/proc/self/stat", &line)
-	                            ? NULL
-	                            : strrchr(buffer_string(&line), ')');
+	const char *field =
+		read_regular_file(path, &line) ? NULL : strrchr(buffer_string(&line), ')');
 	uint64_t tick = NS_PER_SECOND / (uint64_t)sysconf(_SC_CLK_TCK);
 	uint64_t age = 0;
 
@@ -210,6 +215,7 @@ uint64_t process_age(void)
 	if (field)
 		age = clock_now(CLOCK_BOOTTIME) - strtoull(field, NULL, 10) * tick;
 	buffer_free(&line);
+	free(path);
 	return age;
 }
 

@@ -27,6 +27,8 @@ uint64_t clock_now(int id);
 
 /* Nanoseconds since this process was forked, rounded up to a tick of the kernel's. */
 uint64_t process_age(void);
+/* Likewise for the one with this directory in /proc. 0 if there is none. */
+uint64_t age_of_process(const char *directory);
 
 /* Whether the host name and the kernel's release, where the recording has them, are this machine's.
  */

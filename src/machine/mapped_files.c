@@ -126,11 +126,17 @@ static bool is_superseded(struct mapped_file *file, uint64_t time)
 static struct mapped_file *obtain_current(struct mapped_files *files, const struct mapping *mapping,
                                           uint64_t time)
 {
-	for (uint64_t edition = 0;; edition++) {
+	enum mapped_kind kind = kind_of(mapping);
+	/* Both have one name, but the vdso of a 64-bit process lies near the top of its memory. */
+	bool is_32_bit = kind == MAPPED_VDSO && mapping->start <= UINT32_MAX;
+
+	for (uint64_t edition = is_32_bit;; edition++) {
 		struct mapped_file *file =
-			obtain(files, kind_of(mapping), mapping->path,
+			obtain(files, kind, mapping->path,
 		               mapping->anonymous ? &no_identity : mapping, edition);
 
+		file->pid = mapping->pid;
+		file->is_32_bit = is_32_bit;
 		if (file->references == 1)
 			file->mapped_at = time;
 		if (file->references == 1 || !is_superseded(file, time))
@@ -198,6 +204,8 @@ struct build_id mapped_file_build_id(const struct mapped_file *file)
 
 	if (file->build_id.size)
 		return file->build_id;
+	if (file->is_32_bit && table_find(&file->owner->build_ids, bytes_of_string("[vdso32]")))
+		listed = table_find(&file->owner->build_ids, bytes_of_string("[vdso32]"));
 	if (!listed)
 		listed = table_find(&file->owner->recent_build_ids, path);
 	return listed ? *listed : file->announced;

@@ -34,6 +34,8 @@ struct mapped_file {
 	bool identified;           /* by an MMAP2, which holds an inode or a build id */
 	uint64_t inode;
 	uint64_t generation;
+	uint32_t pid;       /* of the latest process to map it */
+	bool is_32_bit;     /* known only of a vdso */
 	uint64_t mapped_at; /* 0 if it was mapped before the recording began */
 
 	struct mapped_files *owner;

@@ -47,6 +47,7 @@ struct id_index {
 };
 
 struct origin {
+	const char *name; /* of the file that had the header; NULL after a merge */
 	bool file_mode;
 	bool directory;
 	bool big_endian;

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "symbols/debug_search.h"
 #include "symbols/kallsyms.h"
+#include "symbols/packed_elf.h"
 #include "symbols/sources.h"
 #include "symbols/unwind/rules.h"
 
@@ -52,6 +53,7 @@ static void unload(void *value)
 	kallsyms_reader_end(binary->reader, NULL);
 	symbols_free(&binary->running_symbols);
 	symbols_free(&binary->symbols);
+	elf_file_close(&binary->embedded);
 	elf_file_close(&binary->debug);
 	elf_file_close(&binary->file);
 	free(binary->path);
@@ -166,7 +168,9 @@ struct binary *binaries_find(struct binaries *binaries, struct mapped_file *mapp
 		return mapped->binary;
 	mapped->searched = true;
 	if (mapped->kind != MAPPED_GENERATED)
-		search_file(&binaries->search, mapped, elf_file_open, &file);
+		search_file(&binaries->search, mapped,
+		            mapped_in_kernel(mapped->kind) ? packed_elf_open : elf_file_open,
+		            &file);
 	if (file.elf || needs_no_file) {
 		mapped->binary = obtain(binaries, mapped, file);
 		mapped->release_binary = release;

@@ -13,6 +13,7 @@ struct binary {
 
 	bool debug_searched;
 	struct elf_file debug;
+	struct elf_file embedded; /* MiniDebugInfo */
 
 	size_t sources_tried;
 	bool symbols_loaded;

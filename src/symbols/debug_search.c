@@ -1,5 +1,6 @@
 #include "symbols/debug_search.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "symbols/search_paths.h"
 
@@ -44,7 +45,7 @@ static bool is_debug_file_of(const struct elf_file *debug, const struct elf_file
 static void list_paths(const struct search *search, const char *root, const char *path,
                        const struct elf_file *file, struct paths *paths)
 {
-	int directory = (int)(base_name(path) - path);
+	int directory = directory_length(path);
 	GElf_Word checksum;
 	const char *link = debug_link(file, &checksum);
 
@@ -59,17 +60,32 @@ static void list_paths(const struct search *search, const char *root, const char
 	paths_add(paths, "%s" DEBUG_ROOT "%s", root, path);
 	/* The cache may have the binary as it was before it was stripped. */
 	paths_add_perf_cache(paths, &search->options, &file->build_id, "/elf");
+	paths_add_debuginfod_cache(paths, &file->build_id, "debuginfo");
+}
+
+/* What stands before `path` in the path that the file was found at: --symfs, or a container. */
+static char *root_of(const struct search *search, const char *path, const struct elf_file *file)
+{
+	size_t whole = file->path ? strlen(file->path) : 0;
+
+	if (whole > strlen(path) && !strcmp(file->path + whole - strlen(path), path))
+		return copy_substring(file->path, whole - strlen(path));
+	return copy_string(symbol_root(&search->options));
 }
 
 bool search_debug_file(const struct search *search, const char *path, const struct elf_file *file,
                        struct elf_file *found)
 {
+	char *root = root_of(search, path, file);
 	struct paths paths = { 0 };
 
-	list_paths(search, symbol_root(&search->options), path, file, &paths);
+	list_paths(search, root, path, file, &paths);
+	if (*root)
+		paths_add_packaged(&paths, "", &file->build_id);
 	for (size_t i = 0; i < paths.count && !found->elf; i++)
 		if (elf_file_open(found, paths.all[i]) && !is_debug_file_of(found, file))
 			elf_file_close(found);
 	paths_free(&paths);
+	free(root);
 	return found->elf;
 }

@@ -181,10 +181,20 @@ struct bytes elf_file_named_bytes(const struct elf_file *file, const char *name)
 bool elf_file_address(const struct elf_file *file, uint64_t offset, uint64_t *address)
 {
 	GElf_Phdr segment;
+	GElf_Shdr section;
 
 	for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
 		if (segment.p_type == PT_LOAD && offset - segment.p_offset < segment.p_filesz) {
 			*address = offset - segment.p_offset + segment.p_vaddr;
+			return true;
+		}
+	}
+	/* In the files of perf inject --jit, the segment may be missing or end too early. */
+	for (Elf_Scn *scn = NULL;
+	     (scn = elf_file_next_of_type(file, SHT_PROGBITS, scn, &section));) {
+		if (section.sh_flags & SHF_EXECINSTR &&
+		    offset - section.sh_offset < section.sh_size) {
+			*address = offset - section.sh_offset + section.sh_addr;
 			return true;
 		}
 	}

@@ -1,6 +1,7 @@
 #include "symbols/lookup.h"
 
 #include "base/memory.h"
+#include "symbols/function_bounds.h"
 #include "symbols/opening.h"
 #include "symbols/symbol_sources.h"
 
@@ -66,6 +67,7 @@ bool look_up_would_wait(struct binaries *binaries, struct mapped_file *mapped)
 bool look_up_function(struct binaries *binaries, struct mapped_file *mapped, uint64_t offset,
                       uint64_t address, struct function *function)
 {
+	const struct symbol *symbol;
 	struct binary *binary;
 
 	if (mapped->kind == MAPPED_KERNEL_SYMBOL) {
@@ -88,6 +90,11 @@ bool look_up_function(struct binaries *binaries, struct mapped_file *mapped, uin
 	else if (mapped->kind != MAPPED_GENERATED &&
 	         !elf_file_address(&binary->file, offset, &address))
 		return false;
-	return describe(binary, &binary->symbols, symbols_find(&binary->symbols, address), address,
-	                function);
+	symbol = symbols_find(&binary->symbols, address);
+	/* In a stripped file, what follows a symbol without a size may be functions without names.
+	 */
+	if (symbol && symbol->is_unsized && !mapped_in_kernel(mapped->kind) && binary->file.elf &&
+	    !may_be_one_function(&binary->file, symbol->start, address))
+		return false;
+	return describe(binary, &binary->symbols, symbol, address, function);
 }

@@ -1,10 +1,12 @@
 #include "symbols/symbol_sources.h"
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "symbols/elf_stubs.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/kallsyms.h"
 #include "symbols/opening.h"
+#include "symbols/packed_elf.h"
 #include "symbols/search_paths.h"
 
 /* Takes the first of these files that lists any addresses. It frees `paths`. */
@@ -24,6 +26,17 @@ static void from_named_kallsyms(struct binary *kernel)
 
 	if (kernel->search->options.kallsyms)
 		paths_add(&paths, "%s", kernel->search->options.kallsyms);
+	add_kallsyms(&kernel->symbols, &paths);
+}
+
+/* perf record --kcore makes the recording a directory, and saves a copy there. */
+static void from_recording_directory(struct binary *kernel)
+{
+	const char *data = kernel->search->recorded->preamble->origin.name;
+	struct paths paths = { 0 };
+
+	if (data && !strcmp(base_name(data), "data") && !kernel->search->options.kallsyms)
+		paths_add(&paths, "%.*skcore_dir/kallsyms", directory_length(data), data);
 	add_kallsyms(&kernel->symbols, &paths);
 }
 
@@ -59,6 +72,12 @@ static void from_debug_file(struct binary *binary)
 		elf_symbols_add(&binary->debug, SHT_SYMTAB, &binary->symbols);
 }
 
+static void from_embedded_file(struct binary *binary)
+{
+	if (binary->file.elf && packed_elf_open_embedded(&binary->embedded, &binary->file))
+		elf_symbols_add(&binary->embedded, SHT_SYMTAB, &binary->symbols);
+}
+
 /* A full table repeats them all, but one that strip has thinned out does not. */
 static void from_exports(struct binary *binary)
 {
@@ -76,16 +95,28 @@ static void from_stubs(struct binary *binary)
 		elf_stubs_add(&binary->file, &binary->symbols);
 }
 
-static const struct symbol_source {
-	void (*add)(struct binary *binary);
-	bool kernel_only;
-	bool supplements; /* or else it is tried only while there are no symbols */
-} sources[] = {
-	{ from_named_kallsyms, .kernel_only = true }, { from_cached_kallsyms, .kernel_only = true },
-	{ from_running_kernel, .kernel_only = true }, { from_own_table, .supplements = false },
-	{ from_debug_file, .supplements = false },    { from_exports, .supplements = true },
-	{ from_stubs, .supplements = true },
+enum use {
+	FOR_THE_KERNEL, /* these two are tried only while there are no symbols */
+	FOR_ANY_BINARY,
+	IN_ADDITION,
 };
+
+/* clang-format off */
+static const struct symbol_source {
+	enum use use;
+	void (*add)(struct binary *binary);
+} sources[] = {
+	{ FOR_THE_KERNEL, from_named_kallsyms },
+	{ FOR_THE_KERNEL, from_recording_directory },
+	{ FOR_THE_KERNEL, from_cached_kallsyms },
+	{ FOR_THE_KERNEL, from_running_kernel },
+	{ FOR_ANY_BINARY, from_own_table },
+	{ FOR_ANY_BINARY, from_debug_file },
+	{ FOR_ANY_BINARY, from_embedded_file },
+	{ IN_ADDITION,    from_exports },
+	{ IN_ADDITION,    from_stubs },
+};
+/* clang-format on */
 
 static bool collect_from_reader(struct binary *kernel, bool wait, struct symbols *symbols)
 {
@@ -131,8 +162,8 @@ bool binary_load_symbols(struct binary *binary, bool wait)
 
 		if (!collect_from_reader(binary, wait, &binary->symbols))
 			return false;
-		if ((binary->is_kernel || !source->kernel_only) &&
-		    (source->supplements || !binary->symbols.count))
+		if ((binary->is_kernel || source->use != FOR_THE_KERNEL) &&
+		    (source->use == IN_ADDITION || !binary->symbols.count))
 			source->add(binary);
 		binary->sources_tried++;
 	}

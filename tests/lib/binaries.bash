@@ -3,7 +3,7 @@
 
 # library NAME SOURCE [FLAG]...: its addresses are also its offsets in the file.
 library() {
-	cc -shared -fPIC -O1 -x "${LANGUAGE_OF_SOURCE:-c}" -o "$1" - "${@:3}" <<<"$2"
+	cc -shared -fPIC -O1 -x c -o "$1" - "${@:3}" <<<"$2"
 }
 
 # address_of FILE SYMBOL [MORE]: in hexadecimal, without 0x.

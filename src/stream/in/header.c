@@ -135,6 +135,7 @@ int header_read(struct intake *intake)
 	intake->big_endian = source->window.data[0] == HEADER_MAGIC_SWAPPED[0];
 	intake->collector->big_endian = intake->big_endian;
 	collector_draft(intake->collector)->origin.big_endian = intake->big_endian;
+	collector_draft(intake->collector)->origin.name = source->name;
 	size = load64(source->window.data + HEADER_MAGIC_SIZE);
 	if ((intake->big_endian ? __builtin_bswap64(size) : size) != PIPE_HEADER_SIZE)
 		return source->offset

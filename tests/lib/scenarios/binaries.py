@@ -4,7 +4,7 @@ import os
 
 import recording as r
 
-from .general import APP, LIBRARY, START
+from .general import APP, KERNEL_BASE, LIBRARY, START
 
 
 def visits(rec, *, at="", inodes=0, length=0x10000000, **machine):
@@ -56,3 +56,31 @@ def late_stack(rec, binary="", offset=0, stacks=1):
         rec.sample(event, START + number, 100, ip=APP + offset, period=1, **copy)
         rec.write_rounds()
         rec.add(r.FINISHED_ROUND)
+
+
+def kernel_files(rec, kernel_id="", module="[xfs]", module_id="", offset=0, **machine):
+    """A sample at `offset` in the kernel, and one in a module. The build ids are given as id:HEX."""
+    event = rec.event("cpu-clock", ids=[1])
+    rec.machine(**machine)
+    for build_id, path in ((kernel_id, "[kernel.kallsyms]"), (module_id, module)):
+        if build_id:
+            rec.build_ids.append((r.KERNEL, bytes.fromhex(build_id[3:]), path))
+    rec.kernel_map("[kernel.kallsyms]_text", KERNEL_BASE, 0x1000000, KERNEL_BASE)
+    rec.kernel_map(module, 0xffffffffc0000000, 0x1000)
+    for number, start in enumerate((KERNEL_BASE, 0xffffffffc0000000)):
+        rec.sample(event, START + number, 100, misc=r.KERNEL, ip=start + offset, period=1)
+    rec.write_rounds()
+
+
+def one_map(rec, path="", start=LIBRARY, offset=0, length=0x100000, at="0", build_id="", inode=0, generation=0,
+            **machine):
+    """One map, and a sample at each of a list of distances into it."""
+    event = rec.event("cpu-clock", ids=[1])
+    rec.machine(**machine)
+    if build_id:
+        rec.build_ids.append((r.USER, bytes.fromhex(build_id[3:]), path))
+    body = rec.pack("IIQQQIIQQII", 100, 100, start, length, offset, 0, 0, inode, generation, 5, 2) + r.text(path)
+    rec.side(r.MMAP2, body, pid=100, tid=100, misc=r.USER, time=1000)
+    for number, distance in enumerate(str(at).split(",")):
+        rec.sample(event, 2000 + number, 100, ip=start + int(distance, 0), period=1)
+    rec.write_rounds()
