@@ -8,7 +8,8 @@ bats_load_library bats-assert
 TESTS=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 SOURCE=$(dirname "$TESTS")
 PATH=$TESTS/lib:$PATH
-export TESTS SOURCE PYTHONDONTWRITEBYTECODE=1 LC_ALL=C TZ=UTC PERF_PAGER=cat
+export TESTS SOURCE LC_ALL=C TZ=UTC PERF_PAGER=cat
+[[ ${PYTHONPYCACHEPREFIX:-} ]] || export PYTHONDONTWRITEBYTECODE=1
 TOOLS=$(basename -s .c "$SOURCE"/src/cmd/perf-*.c | xargs)
 export TOOLS
 # The columns of `generate tasks --expect`.
@@ -45,6 +46,11 @@ need_recorder() {
 
 need_corpus() {
 	[[ -f ${PERF_CORPUS:-}/manifest.tsv ]] || skip "PERF_CORPUS is not set"
+}
+
+# For a test that takes over about five seconds.
+need_time() {
+	[[ ${SLOW_TESTS:-} ]] || skip "this is slow; set SLOW_TESTS=1"
 }
 
 need_command() {
