@@ -15,6 +15,15 @@ for_each_file() {
 	done < <(corpus "${2:-.}")
 }
 
+# A check passes over a file that perf cannot read, so it calls this for each one that it did compare.
+compared() {
+	echo "$1" >>compared
+}
+
+assert_most_were_compared() {
+	(($(sort -u compared | wc -l) * 4 > $(corpus . | wc -l) * 3)) || fail "too few files were compared"
+}
+
 # perf makes two samples of each record that reads a group of two.
 perf_count() {
 	read_with "$1" "$2" script -G -F tid --itrace=e 2>/dev/null | grep -vc 'trace error' || true
@@ -47,15 +56,27 @@ prints_the_same() {
 	perf-cat pipe -o file
 	for reader in "${READERS[@]}"; do
 		read_with "$reader" "$1" script --no-inline >expected 2>/dev/null || continue
+		[[ -s expected ]] || continue
 		for output in "${outputs[@]}"; do
-			[[ ! -s expected ]] || read_with "$reader" "$output" script --no-inline 2>/dev/null | cmp - expected
+			read_with "$reader" "$output" script --no-inline 2>/dev/null | cmp - expected
 		done
+		compared "$1"
 	done
 }
 
 @test "perf script prints the same for the output as for the original" {
 	need_perf
 	for_each_file prints_the_same
+	assert_most_were_compared
+}
+
+# perf report and perf script make different samples of a hardware trace.
+@test "plain perf report shows each file as before, or all that is left of it" {
+	need_perf
+	need_corpus
+	need_time
+	mapfile -t files < <(corpus . | cut -d' ' -f1 | grep -vE "$DAMAGED|intel_pt")
+	judge-reports --some 4 "${files[@]/#/$PERF_CORPUS/}"
 }
 
 is_read_by_all() {
@@ -99,11 +120,13 @@ selects_like_perf() {
 		perf-filter "$option" in -o out
 		assert_same <(script in -G -F comm,tid,time,event,ip,dso "$option") <(script out -G -F comm,tid,time,event,ip,dso)
 	done
+	compared "$1"
 }
 
 @test "perf-filter selects what perf script selects" {
 	need_perf
 	for_each_file selects_like_perf
+	assert_most_were_compared
 }
 
 @test "IPC per sample is the periods that perf prints" {

@@ -6,6 +6,11 @@ load lib/common
 	properties chains
 }
 
+@test "plain perf report shows any recording as before, or all that is left of it" {
+	need_perf
+	properties reports
+}
+
 @test "no damage makes a tool crash, hang or write an invalid stream" {
 	properties damage
 }

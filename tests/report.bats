@@ -79,3 +79,21 @@ headings() {
 		grep -x "# Event count (approx.): 60" shown
 	done
 }
+
+@test "each tool and option, on branches, LBR call graphs, groups and tracepoints" {
+	need_perf
+	need_time
+	for scenario in branch_records "branch_records call_graph=1" plain_groups group only_tracepoints; do
+		read -ra words <<<"$scenario"
+		generate "${words[@]}" --file >"${scenario// /-}.data"
+	done
+	judge-reports ./*.data
+}
+
+@test "each tool and option, on a live recording with symbols and call graphs" {
+	need_time
+	need_recorder -g
+	workload family family.c
+	perf record -q --no-bpf-event -g -e '{page-faults/period=20/,minor-faults/period=30/}' -o in ./family
+	judge-reports in
+}
