@@ -78,7 +78,7 @@ stream() {
 		bash -c "exec $tool" <live >out 2>/dev/null 3>&- &
 		exec 5>live
 		cat in >&5
-		wait_until bash -c '(($(perf-dump -F type out 2>/dev/null | wc -l) >= 200))'
+		wait_until bash -c '(($(MAY_FAIL=1 perf-dump -F type out 2>/dev/null | wc -l) >= 200))'
 		exec 5>&-
 		wait $!
 	done
@@ -87,7 +87,7 @@ stream() {
 @test "Ctrl-C on a live pipeline keeps every sample" {
 	need_recorder
 	workload faults faults.c
-	run -0 interrupt bash -c \
+	UNWATCHED=1 run -0 interrupt bash -c \
 		'perf record -q -B -e cpu-clock -o - ./faults 100000000 | tee -i original | perf-annotate-names | perf-cat >out'
 	perf-dump --check out
 	(($(samples_in original) > 100))
