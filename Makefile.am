@@ -5,13 +5,14 @@ ARFLAGS = cr
 
 # Each tool loads only the libraries that it uses, which is most of its start-up time.
 AM_LDFLAGS = -Wl,--as-needed
-LDADD = libcmd.a libperfpipe.a $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS) $(DEFLATE_LIBS) -liberty
+LDADD = libcmd.a libperfpipe.a $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS) $(DEFLATE_LIBS) -liberty -lm
 
-bin_PROGRAMS = perf-annotate-names perf-cat perf-dump perf-export perf-filter \
+bin_PROGRAMS = perf-annotate-names perf-cat perf-compare perf-dump perf-export perf-filter \
 	perf-fold perf-synth-clock perf-synth-round perf-synth-wait perf-unwind
 
 perf_annotate_names_SOURCES = src/cmd/perf-annotate-names.c
 perf_cat_SOURCES = src/cmd/perf-cat.c
+perf_compare_SOURCES = src/cmd/perf-compare.c
 perf_dump_SOURCES = src/cmd/perf-dump.c
 perf_export_SOURCES = src/cmd/perf-export.c
 perf_filter_SOURCES = src/cmd/perf-filter.c
@@ -27,6 +28,7 @@ include src/Makemodule.am
 dist_man_MANS = \
 	man/perf-annotate-names.1 \
 	man/perf-cat.1 \
+	man/perf-compare.1 \
 	man/perf-dump.1 \
 	man/perf-export.1 \
 	man/perf-filter.1 \
@@ -41,12 +43,15 @@ dist_man_MANS = \
 	man/perfpipe.7
 
 # Built by tools/fuzz, with clang.
-EXTRA_PROGRAMS = fuzz-expression fuzz-features fuzz-merge fuzz-reader fuzz-unwind
+EXTRA_PROGRAMS = fuzz-expression fuzz-features fuzz-folded fuzz-merge fuzz-reader \
+	fuzz-unwind
 FUZZ_HARNESS = tests/fuzz/harness.c tests/fuzz/harness.h
 fuzz_expression_SOURCES = tests/fuzz/expression.c $(FUZZ_HARNESS)
 fuzz_expression_LDFLAGS = -fsanitize=fuzzer
 fuzz_features_SOURCES = tests/fuzz/features.c $(FUZZ_HARNESS)
 fuzz_features_LDFLAGS = -fsanitize=fuzzer
+fuzz_folded_SOURCES = tests/fuzz/folded.c $(FUZZ_HARNESS)
+fuzz_folded_LDFLAGS = -fsanitize=fuzzer
 fuzz_merge_SOURCES = tests/fuzz/merge.c $(FUZZ_HARNESS)
 fuzz_merge_LDFLAGS = -fsanitize=fuzzer
 fuzz_reader_SOURCES = tests/fuzz/reader.c $(FUZZ_HARNESS)

@@ -12,6 +12,8 @@ _perfpipe() {
 		choices='pipe file'
 	elif [[ $before == --state ]]; then
 		choices='blocked preempted'
+	elif [[ $before == --to && ${COMP_WORDS[0]} == *perf-export ]]; then
+		choices='pprof firefox'
 	elif [[ $word == -* ]]; then
 		choices=$(_perfpipe_options "${COMP_WORDS[0]}")
 	fi

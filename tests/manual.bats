@@ -28,6 +28,8 @@ make_recordings() {
 	workload app faults.c
 	perf record -q -g --sample-cpu -o perf.data ./app 2000 100000
 	perf record -q --call-graph dwarf -o dwarf.data ./app 2000 20000
+	cp perf.data base-1.data
+	cp perf.data new-1.data
 	record host1.data ./app
 	record host2.data ./app
 	generate group >ipc.data

@@ -1,0 +1,278 @@
+#include "report/compare/changes.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+/* In standard errors: how far from the typical change a function is left out of the bulk. */
+enum { OUTSTANDING = 3, RUNS_NEEDED_MAX = 1000 };
+
+struct tester {
+	const struct costs *costs;
+	double *logs;      /* room for a value per run */
+	struct cost *bulk; /* by run */
+	bool steady;       /* the bulk has not changed beyond noise */
+	double alpha;      /* for each test of a function */
+};
+
+/* Half a sample is added, so that a run without any has a logarithm. */
+static double log_weight(const struct costs *costs, const struct cost *by_run, size_t run)
+{
+	return log(by_run[run].weight + costs->totals[run].weight / costs->totals[run].samples / 2);
+}
+
+/* What counting alone gives the logarithm. Runs that vary less do so by luck. */
+static double poisson_variance(const struct cost *by_run, size_t count)
+{
+	double samples = 0;
+
+	for (size_t run = 0; run < count; run++)
+		samples += by_run[run].samples;
+	return 1 / (samples / (double)count + 0.5);
+}
+
+static struct summary summarize_side(const struct tester *tester, enum side side,
+                                     const struct cost *by_run, const struct cost *per)
+{
+	const struct costs *costs = tester->costs;
+	size_t first = side == SIDE_BASE ? 0 : costs->runs[SIDE_BASE];
+	size_t count = costs->runs[side];
+	double least = poisson_variance(by_run + first, count) +
+	               (per ? poisson_variance(per + first, count) : 0);
+	struct summary summary;
+
+	for (size_t run = first; run < first + count; run++)
+		tester->logs[run] =
+			log_weight(costs, by_run, run) - (per ? log_weight(costs, per, run) : 0);
+	summary = summarize(tester->logs + first, count);
+	summary.variance = fmax(summary.variance, least);
+	return summary;
+}
+
+/* The change of a cost, or with `per` of its ratio to that. */
+static struct estimate estimate(const struct tester *tester, const struct cost *by_run,
+                                const struct cost *per)
+{
+	return welch(summarize_side(tester, SIDE_BASE, by_run, per),
+	             summarize_side(tester, SIDE_NEW, by_run, per));
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+	return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+/* Of two middle values, the one nearer to 0. It frees the array. */
+static double take_median(double *values, size_t count)
+{
+	double median = 0;
+
+	sort_array(values, count, sizeof(*values), compare_doubles);
+	if (count)
+		median = values[fabs(values[count / 2]) < fabs(values[(count - 1) / 2])
+		                        ? count / 2
+		                        : (count - 1) / 2];
+	free(values);
+	return median;
+}
+
+static bool has_own_cost_on_both_sides(const struct function_costs *function)
+{
+	return function->by_run[MEASURE_SELF] && function->mean[MEASURE_SELF][SIDE_BASE] > 0 &&
+	       function->mean[MEASURE_SELF][SIDE_NEW] > 0;
+}
+
+static double typical_share_change(const struct tester *tester)
+{
+	const struct costs *costs = tester->costs;
+	double *differences = NULL;
+	size_t count = 0;
+
+	for (size_t i = 0; i < costs->function_count; i++)
+		if (has_own_cost_on_both_sides(&costs->functions[i]))
+			*APPEND(differences, count) =
+				estimate(tester, costs->functions[i].by_run[MEASURE_SELF], NULL)
+					.difference;
+	return take_median(differences, count) - estimate(tester, costs->totals, NULL).difference;
+}
+
+static void find_bulk(struct tester *tester)
+{
+	const struct costs *costs = tester->costs;
+	double typical = typical_share_change(tester);
+
+	tester->bulk = copy_bytes(costs->totals, costs->run_count * sizeof(*costs->totals));
+	for (size_t i = 0; i < costs->function_count; i++) {
+		const struct cost *self = costs->functions[i].by_run[MEASURE_SELF];
+		struct estimate share;
+
+		if (!self)
+			continue;
+		share = estimate(tester, self, costs->totals);
+		if (fabs(share.difference - typical) <= OUTSTANDING * share.error)
+			continue;
+		for (size_t run = 0; run < costs->run_count; run++) {
+			tester->bulk[run].weight =
+				fmax(tester->bulk[run].weight - self[run].weight, 0);
+			tester->bulk[run].samples =
+				fmax(tester->bulk[run].samples - self[run].samples, 0);
+		}
+	}
+}
+
+static void conclude(struct change *change, struct estimate estimate, double margin)
+{
+	change->tested = true;
+	change->estimate = estimate;
+	change->margin = margin;
+	if (fabs(estimate.difference) > margin)
+		change->verdict = estimate.difference > 0 ? VERDICT_SLOWER : VERDICT_FASTER;
+}
+
+/* `agreement` is the plain change over the relative one. */
+static bool may_trust_relative(const struct tester *tester, double agreement,
+                               bool plain_has_verdict)
+{
+	return tester->steady ? agreement >= 0.5 : agreement >= 1 && !plain_has_verdict;
+}
+
+/* `share` is the function's, on the side where it is greater. */
+static double function_margin(const struct tester *tester, struct estimate estimate, double share)
+{
+	return fmax(estimate_margin(estimate, tester->alpha), -log1p(-PLACEMENT_SHARE / share));
+}
+
+static struct change test_function(const struct tester *tester,
+                                   const struct function_costs *function, enum measure measure)
+{
+	const struct cost *by_run = function->by_run[measure];
+	struct change change = { .absolute = estimate(tester, by_run, NULL),
+		                 .relative = estimate(tester, by_run, tester->bulk) };
+	const double *means = function->mean[measure];
+	const struct cost *whole = tester->costs->mean;
+	double share = fmax(means[SIDE_BASE] / whole[SIDE_BASE].weight,
+	                    means[SIDE_NEW] / whole[SIDE_NEW].weight);
+	double plain = change.absolute.difference;
+	double plain_margin = function_margin(tester, change.absolute, share);
+	double relative_margin = function_margin(tester, change.relative, share);
+
+	if (fabs(change.relative.difference) > relative_margin &&
+	    may_trust_relative(tester, plain / change.relative.difference,
+	                       fabs(plain) > plain_margin))
+		conclude(&change, change.relative, relative_margin);
+	else
+		conclude(&change, change.absolute, plain_margin);
+	/* What is most of the bulk hardly changes relative to it. */
+	change.limit = share > 0.5 ? plain_margin : fmin(plain_margin, relative_margin);
+	return change;
+}
+
+static size_t count_tests(const struct costs *costs)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < costs->function_count; i++) {
+		const struct function_costs *function = &costs->functions[i];
+		bool calls_others = function->mean[MEASURE_SELF][SIDE_BASE] !=
+		                            function->mean[MEASURE_TOTAL][SIDE_BASE] ||
+		                    function->mean[MEASURE_SELF][SIDE_NEW] !=
+		                            function->mean[MEASURE_TOTAL][SIDE_NEW];
+
+		count += function->by_run[MEASURE_SELF] != NULL;
+		count += function->by_run[MEASURE_TOTAL] && calls_others;
+	}
+	return MAX(count, 1);
+}
+
+/* For a function of EXAMPLE_SHARE that varies as much more than by counting as is typical here. */
+static double example_limit(const struct tester *tester)
+{
+	const struct costs *costs = tester->costs;
+	struct summary sides[SIDES];
+
+	for (enum side side = 0; side < SIDES; side++) {
+		double *excesses = NULL;
+		size_t count = 0;
+
+		for (size_t i = 0; i < costs->function_count; i++) {
+			const struct function_costs *function = &costs->functions[i];
+
+			if (has_own_cost_on_both_sides(function))
+				*APPEND(excesses, count) =
+					summarize_side(tester, side, function->by_run[MEASURE_SELF],
+				                       tester->bulk)
+						.variance *
+					function->mean[MEASURE_SELF][side] /
+					costs->mean[side].weight;
+		}
+		sides[side] = (struct summary){
+			.count = (double)costs->runs[side],
+			.variance =
+				fmax(take_median(excesses, count), 1 / costs->mean[side].samples) /
+				EXAMPLE_SHARE,
+		};
+	}
+	return function_margin(tester, welch(sides[SIDE_BASE], sides[SIDE_NEW]), EXAMPLE_SHARE);
+}
+
+static void test_functions(struct changes *changes, const struct tester *tester)
+{
+	for (size_t i = 0; i < tester->costs->function_count; i++) {
+		const struct function_costs *function = &tester->costs->functions[i];
+		struct finding *finding;
+
+		if (!function->by_run[MEASURE_TOTAL])
+			continue;
+		finding = APPEND(changes->findings, changes->count);
+		finding->function = function;
+		for (enum measure measure = 0; measure < MEASURES; measure++)
+			if (function->by_run[measure])
+				finding->changes[measure] =
+					test_function(tester, function, measure);
+	}
+}
+
+void changes_test(struct changes *changes, const struct costs *costs)
+{
+	struct tester tester = {
+		.costs = costs,
+		.logs = alloc_zeroed(costs->run_count, sizeof(double)),
+		.alpha = FALSE_VERDICT_CHANCE / (double)count_tests(costs),
+	};
+	struct estimate total = estimate(&tester, costs->totals, NULL);
+	struct estimate bulk;
+
+	*changes = (struct changes){ .costs = costs };
+	changes->total.limit = estimate_margin(total, FALSE_VERDICT_CHANCE);
+	conclude(&changes->total, total, changes->total.limit);
+
+	find_bulk(&tester);
+	bulk = estimate(&tester, tester.bulk, NULL);
+	tester.steady = estimate_p(bulk) >= FALSE_VERDICT_CHANCE;
+	changes->drift = tester.steady ? exp(bulk.difference) : 1;
+	changes->function_limit = example_limit(&tester);
+	test_functions(changes, &tester);
+	free(tester.logs);
+	free(tester.bulk);
+}
+
+void changes_free(struct changes *changes)
+{
+	free(changes->findings);
+}
+
+size_t changes_runs_needed(const struct changes *changes, double limit)
+{
+	const size_t *runs = changes->costs->runs;
+	double variance = pow(changes->total.estimate.error, 2) /
+	                  (1 / (double)runs[SIDE_BASE] + 1 / (double)runs[SIDE_NEW]);
+
+	for (size_t count = MIN(runs[SIDE_BASE], runs[SIDE_NEW]) + 1; count <= RUNS_NEEDED_MAX;
+	     count += 1 + count / 20) {
+		struct summary side = { (double)count, 0, variance };
+
+		if (estimate_margin(welch(side, side), FALSE_VERDICT_CHANCE) <= limit)
+			return count;
+	}
+	return 0;
+}

@@ -1,0 +1,228 @@
+#include "report/compare/moves.h"
+
+#include "base/memory.h"
+
+#include <math.h>
+
+/*
+ * A slowdown is a gain of the new side, and a speed-up a gain of the base. So all is written for
+ * `side`, which gains, against the other.
+ */
+
+enum {
+	CALL_SAMPLES_MIN = 10, /* fewer may be missing from the other side by chance */
+	ONE_SIDED_FACTOR = 20,
+	INLINING_SPEEDUP_MAX = 10,
+	CLIMBS_MAX = 256,
+};
+
+/* In standard errors: how much more than it seems a function may have given away. */
+#define HIDDEN_LOSS 2.5
+
+struct call {
+	uint32_t caller; /* the count of functions, for the outermost */
+	uint32_t callee;
+	struct cost sum[SIDES];
+	size_t seen_in;
+};
+
+/* What happened around a function. All is weight per run. */
+struct surroundings {
+	const struct finding *finding; /* NULL if it was not tested */
+
+	/* What only the new side has, less what only the base has. */
+	double calls_in;
+	double calls_out;
+
+	/* Each for the side that gains. */
+	uint32_t caller[SIDES]; /* the one from which it gains most */
+	double gain_from_caller[SIDES];
+	double callees_gains[SIDES];       /* of those with a verdict */
+	double callees_hidden_loss[SIDES]; /* the most that one may have lost */
+};
+
+struct moves {
+	const struct changes *changes;
+	uint32_t root;
+	struct surroundings *all; /* by function, and one more for the root */
+};
+
+static double sign_of(enum side side)
+{
+	return side == SIDE_NEW ? 1 : -1;
+}
+
+static enum verdict verdict_of(enum side side)
+{
+	return side == SIDE_NEW ? VERDICT_SLOWER : VERDICT_FASTER;
+}
+
+static double gain(const struct finding *finding, enum measure measure, enum side side)
+{
+	return finding->function->mean[measure][side] *
+	       -expm1(-sign_of(side) * finding->changes[measure].estimate.difference);
+}
+
+static double possible_loss(const struct finding *finding, enum measure measure, enum side side)
+{
+	const struct change *change;
+	double least;
+
+	if (!finding || !finding->changes[measure].tested)
+		return 0;
+	change = &finding->changes[measure];
+	least = fmin(sign_of(side) * change->absolute.difference,
+	             sign_of(side) * change->relative.difference);
+	return finding->function->mean[measure][!side] *
+	       -expm1(least - HIDDEN_LOSS * change->relative.error);
+}
+
+static void collect_calls(const struct costs *costs, struct table *calls)
+{
+	size_t visit = 0;
+
+	TABLE_FOR_EACH(struct path, path, &costs->paths) {
+		visit++;
+		for (size_t i = 0; i < path->depth; i++) {
+			const uint32_t key[] = { i ? path->functions[i - 1]
+				                   : (uint32_t)costs->function_count,
+				                 path->functions[i] };
+			struct call *call;
+
+			if (key[0] == key[1])
+				continue;
+			call = table_obtain(calls, BYTES_OF(key), sizeof(*call));
+			call->caller = key[0];
+			call->callee = key[1];
+			for (enum side side = 0; side < SIDES && call->seen_in != visit; side++)
+				cost_add(&call->sum[side], path->sum[side]);
+			call->seen_in = visit;
+		}
+	}
+}
+
+static void take_call(struct moves *moves, const struct call *call, enum side side)
+{
+	const size_t *runs = moves->changes->costs->runs;
+	struct surroundings *caller = &moves->all[call->caller];
+	struct surroundings *callee = &moves->all[call->callee];
+	double here = call->sum[side].weight / (double)runs[side];
+	double there = call->sum[!side].weight / (double)runs[!side];
+
+	if (call->sum[side].samples >= CALL_SAMPLES_MIN && here > ONE_SIDED_FACTOR * there) {
+		callee->calls_in += sign_of(side) * here;
+		caller->calls_out += sign_of(side) * here;
+	}
+	if (here - there > callee->gain_from_caller[side]) {
+		callee->gain_from_caller[side] = here - there;
+		callee->caller[side] = call->caller;
+	}
+	if (callee->finding && callee->finding->changes[MEASURE_TOTAL].verdict == verdict_of(side))
+		caller->callees_gains[side] += fmax(here - there, 0);
+	caller->callees_hidden_loss[side] =
+		fmax(caller->callees_hidden_loss[side],
+	             fmin(there, possible_loss(callee->finding, MEASURE_TOTAL, side)));
+}
+
+struct moves *moves_new(const struct changes *changes)
+{
+	const struct costs *costs = changes->costs;
+	struct moves *moves = alloc_zeroed(1, sizeof(*moves));
+	struct table calls = { 0 };
+
+	moves->changes = changes;
+	moves->root = (uint32_t)costs->function_count;
+	moves->all = alloc_zeroed(costs->function_count + 1, sizeof(*moves->all));
+	for (size_t i = 0; i <= costs->function_count; i++)
+		moves->all[i].caller[SIDE_BASE] = moves->all[i].caller[SIDE_NEW] = moves->root;
+	for (size_t i = 0; i < changes->count; i++)
+		moves->all[changes->findings[i].function - costs->functions].finding =
+			&changes->findings[i];
+	collect_calls(costs, &calls);
+	TABLE_FOR_EACH(struct call, call, &calls)
+		for (enum side side = 0; side < SIDES; side++)
+			take_call(moves, call, side);
+	table_clear(&calls, NULL);
+	return moves;
+}
+
+void moves_free(struct moves *moves)
+{
+	if (moves)
+		free(moves->all);
+	free(moves);
+}
+
+/* Whether a function, or the root, gains as a whole: at least half of `amount`, beyond noise. */
+static bool gains_too(const struct moves *moves, uint32_t function, enum side side, double amount)
+{
+	const struct finding *finding = moves->all[function].finding;
+	const struct cost *whole = moves->changes->costs->mean;
+
+	if (function == moves->root)
+		return moves->changes->total.verdict == verdict_of(side) &&
+		       whole[side].weight - whole[!side].weight >= amount / 2;
+	return finding && finding->changes[MEASURE_TOTAL].verdict == verdict_of(side) &&
+	       gain(finding, MEASURE_TOTAL, side) >= amount / 2;
+}
+
+static bool is_mostly_newly_called(const struct surroundings *around, enum side side)
+{
+	return around->finding && sign_of(side) * around->calls_in >=
+	                                  around->finding->function->mean[MEASURE_TOTAL][side] / 2;
+}
+
+/* For a gain through a new call: whether the caller, or another of its callees, may have had it. */
+static bool was_split_off(const struct moves *moves, uint32_t function, enum side side,
+                          double amount)
+{
+	const struct surroundings *caller;
+	double vanished;
+
+	for (int i = 0;
+	     i < CLIMBS_MAX &&
+	     is_mostly_newly_called(&moves->all[moves->all[function].caller[side]], side);
+	     i++)
+		function = moves->all[function].caller[side];
+	if (gains_too(moves, moves->all[function].caller[side], side, amount))
+		return false;
+	caller = &moves->all[moves->all[function].caller[side]];
+	vanished = moves->all[function].gain_from_caller[side] - sign_of(side) * caller->calls_out;
+	return fmax(possible_loss(caller->finding, MEASURE_SELF, side), 0) +
+	               fmax(fmax(vanished, caller->callees_gains[!side]),
+	                    caller->callees_hidden_loss[side]) >=
+	       amount / 2;
+}
+
+/*
+ * Whether it may have taken in a function that its caller no longer calls. A callee looks like that
+ * if there are no call stacks, and if it calls nothing itself and so has no frame pointer.
+ */
+static bool took_in_sibling(const struct moves *moves, uint32_t function, enum side side,
+                            double amount)
+{
+	uint32_t caller = moves->all[function].caller[side];
+	double vanished = -sign_of(side) * moves->all[caller].calls_out;
+
+	return vanished >= amount / 2 &&
+	       vanished <= INLINING_SPEEDUP_MAX *
+	                           fmax(amount, moves->all[caller].callees_gains[side]) &&
+	       !gains_too(moves, caller, side, amount);
+}
+
+bool moves_explain(const struct moves *moves, const struct finding *finding, enum measure measure)
+{
+	enum side side = finding->changes[measure].verdict == VERDICT_SLOWER ? SIDE_NEW : SIDE_BASE;
+	uint32_t function = (uint32_t)(finding->function - moves->changes->costs->functions);
+	const struct surroundings *around = &moves->all[function];
+	double amount = gain(finding, measure, side);
+	bool took_in_callee = measure == MEASURE_SELF &&
+	                      -sign_of(side) * around->calls_out >= amount / 2 &&
+	                      !gains_too(moves, function, side, amount);
+
+	if (took_in_callee)
+		return true;
+	return sign_of(side) * around->calls_in >= amount / 2
+	               ? was_split_off(moves, function, side, amount)
+	               : took_in_sibling(moves, function, side, amount);
+}
