@@ -340,6 +340,7 @@ recipe() {
 }
 
 @test "the manual's CI job passes equal builds, and fails a slower or a stripped one" {
+	need_time
 	need_recorder -g -m 512
 	mkdir base new
 	workload faults faults.c

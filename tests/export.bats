@@ -5,6 +5,7 @@ load lib/common
 
 # It is given files only, and Go may fetch nothing, so no server is asked.
 export GOTOOLCHAIN=local GOPROXY=off DEBUGINFOD_URLS=
+[[ ! -d ${PERF_VIEWERS:-} ]] || export PATH=$PERF_VIEWERS/bin:$PATH GOCACHE=$PERF_VIEWERS/go-cache
 
 pprof() {
 	go tool pprof -symbolize=local "$@"
@@ -57,6 +58,7 @@ line_of() {
 }
 
 @test "pprof shows perf-fold's totals, without the binary" {
+	need_time
 	need_command go
 	record_shapes out.pb.gz
 	pprof_totals out.pb.gz 2>complaints >shown
@@ -65,6 +67,7 @@ line_of() {
 }
 
 @test "so does the Firefox Profiler" {
+	need_time
 	need_command profiler-cli
 	record_shapes out.json.gz
 	firefox-totals out.json.gz 1e6 >shown
@@ -228,6 +231,7 @@ assert profile["threads"][0]["name"] == "a\"\\\n\ufffd" and profile["libs"][0]["
 }
 
 @test "every recording of the corpus that folds exports with the same total" {
+	need_time
 	need_corpus
 	while read -r name _; do
 		MAY_FAIL=1 perf-fold --count "$PERF_CORPUS/$name" >folded 2>/dev/null && [[ -s folded ]] || continue
