@@ -68,7 +68,7 @@ static bool step(const struct architecture *architecture, const struct unwind_ru
 	uint64_t cfa;
 	uint64_t caller;
 
-	if (rule->outermost || !find_cfa(rule, state, &cfa) || (rule->guessed && cfa % 8))
+	if (!find_cfa(rule, state, &cfa) || (rule->guessed && cfa % 8))
 		return false;
 	for (size_t i = 0; i < rule->saved_count; i++) {
 		uint64_t bit = BIT(rule->saved[i].number);
@@ -89,32 +89,70 @@ static bool step(const struct architecture *architecture, const struct unwind_ru
 	return caller && (cfa > below || (cfa == below && innermost));
 }
 
-static void walk(struct places *places, const struct maps *maps, struct frame_state *state,
-                 struct unwound *result)
+/*
+ * As step(), several times faster, but it forgets the registers that plain rules do not need.
+ * If it gives false, it has changed nothing.
+ */
+static bool step_plainly(const struct architecture *architecture, struct plain_rule rule,
+                         struct frame_state *state)
+{
+	uint64_t *registers = state->registers;
+	uint64_t frame_pointer = registers[architecture->frame_pointer];
+	uint64_t cfa;
+	uint64_t caller;
+
+	if (!rule.return_address_at || !read_register(state, rule.cfa_register, &cfa))
+		return false;
+	cfa += (uint64_t)rule.cfa_offset;
+	if (cfa <= registers[architecture->stack_pointer] || cfa % 8 ||
+	    !read_stack(state, cfa + (uint64_t)rule.return_address_at, &caller) || !caller ||
+	    (rule.frame_pointer_at &&
+	     !read_stack(state, cfa + (uint64_t)rule.frame_pointer_at, &frame_pointer)))
+		return false;
+	registers[architecture->stack_pointer] = cfa;
+	registers[architecture->frame_pointer] = frame_pointer;
+	registers[architecture->program_counter] = caller & architecture->address_mask;
+	state->known = BIT(architecture->stack_pointer) | BIT(architecture->program_counter) |
+	               (BIT(architecture->frame_pointer) &
+	                (rule.frame_pointer_at ? UINT64_MAX : state->known));
+	return true;
+}
+
+/* False if a rule failed, which may be for want of a register that was forgotten. */
+static bool walk(struct places *places, const struct maps *maps, struct frame_state state,
+                 bool plainly, struct unwound *result)
 {
 	const struct architecture *architecture = places->rules.architecture;
 	bool stopped_here = true;
 	bool guessed = false;
 
-	while (result->count < UNWIND_FRAMES_MAX) {
-		uint64_t address = state->registers[architecture->program_counter] - !stopped_here;
+	for (result->count = 0; result->count < UNWIND_FRAMES_MAX;) {
+		uint64_t address = state.registers[architecture->program_counter] - !stopped_here;
 		struct place *place = places_find(places, maps, address);
 		const struct unwind_rule *rule;
 
 		if (result->count &&
 		    (!place->file || (guessed && place->file->kind == MAPPED_DATA)))
-			return;
+			return true;
 		rule = place_rule(places, place);
+		result->addresses[result->count++] = address;
+		if (plainly && step_plainly(architecture, place->plain_rule, &state)) {
+			stopped_here = false;
+			guessed = place->plain_rule.guessed;
+			continue;
+		}
 		if (stopped_here && rule->if_stopped_here)
 			rule = rule->if_stopped_here;
-		result->addresses[result->count++] = address;
 		if (rule->unavailable && place->file)
 			result->blocked_by = place->file->path;
-		if (rule->unavailable || !step(architecture, rule, state, stopped_here))
-			return;
+		if (rule->unavailable || rule->outermost)
+			return true;
+		if (!step(architecture, rule, &state, stopped_here))
+			return false;
 		stopped_here = rule->signal_frame;
 		guessed = rule->guessed;
 	}
+	return true;
 }
 
 void unwind(struct places *places, const struct thread *thread, const struct event *event,
@@ -122,7 +160,7 @@ void unwind(struct places *places, const struct thread *thread, const struct eve
 {
 	const struct architecture *architecture = places->rules.architecture;
 	uint64_t abi = registers.size ? load64(registers.data) : REGS_ABI_NONE;
-	struct frame_state state;
+	struct frame_state state = { 0 };
 	uint64_t address;
 
 	result->count = 0;
@@ -141,5 +179,6 @@ void unwind(struct places *places, const struct thread *thread, const struct eve
 		result->blocked_by = "registers without the stack pointer and program counter";
 		return;
 	}
-	walk(places, &thread->process->maps, &state, result);
+	if (!walk(places, &thread->process->maps, state, true, result))
+		walk(places, &thread->process->maps, state, false, result);
 }

@@ -36,16 +36,34 @@ struct places *places_of(struct machine *machine, struct symbol_options options)
 	return machine->places;
 }
 
-void place_fill(const struct maps *maps, uint64_t address, struct place *place)
+static struct place *add_place(struct places *places, uint64_t address, uint16_t *slot)
+{
+	if (places->count == PLACES_MAX) {
+		memset(places->slots, 0, sizeof(places->slots));
+		places->count = 0;
+		slot = places_slot(places, address);
+	}
+	*slot = (uint16_t)++places->count;
+	return &places->all[*slot];
+}
+
+/* The maps change whenever the heap grows, and differ among forks, while the code stays. */
+struct place *places_update(struct places *places, const struct maps *maps, uint64_t address,
+                            uint16_t *slot)
 {
 	const struct map *map = maps_find(maps, address);
+	uint64_t serial = map ? map->file->serial : 0;
+	uint64_t offset = map ? address - map->start + map->offset : 0;
+	bool is_new = !*slot;
+	struct place *place = is_new ? add_place(places, address, slot) : &places->all[*slot];
 
-	*place = (struct place){
-		.address = address,
-		.version = maps->version + 1,
-		.file = map ? map->file : NULL,
-		.offset = map ? address - map->start + map->offset : 0,
-	};
+	if (is_new || place->file_serial != serial || place->offset != offset)
+		*place = (struct place){ .address = address,
+			                 .file = map ? map->file : NULL,
+			                 .file_serial = serial,
+			                 .offset = offset };
+	place->version = maps->version;
+	return place;
 }
 
 void place_fill_function(struct places *places, struct place *place)
@@ -64,4 +82,5 @@ void place_fill_rule(struct places *places, struct place *place)
 		                         place->offset);
 	else
 		place->rule = rules_guess(&places->rules);
+	place->plain_rule = rule_as_plain(place->rule, places->rules.architecture);
 }

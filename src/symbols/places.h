@@ -8,19 +8,21 @@
 /* It stays valid until the next look-up. */
 struct place {
 	uint64_t address;
-	uint64_t version;         /* of the maps, plus one */
-	struct mapped_file *file; /* NULL if nothing is mapped there */
-	uint64_t offset;
+	uint64_t version; /* of the maps in which it was last found */
 
-	/* Each is filled in when it is first asked for. */
+	/* All but the file and offset are filled in when they are first asked for. */
 	uint32_t nest; /* its id plus one, by profile/ */
-	bool sources_known;
-	struct sources *sources;
+	struct plain_rule plain_rule;
+	struct mapped_file *file; /* NULL if nothing is mapped there */
+	uint64_t file_serial;
+	uint64_t offset;
 	const struct unwind_rule *rule;
 	struct function function;
+	struct sources *sources;
+	bool sources_known;
 };
 
-enum { PLACE_CACHE_BITS = 15 };
+enum { PLACES_MAX = 1 << 15, PLACE_SLOT_BITS = 17 };
 
 struct places {
 	struct binaries binaries;
@@ -28,7 +30,12 @@ struct places {
 	bool with_lines;    /* set it before the first look-up, if sources need their lines */
 	struct place *held; /* see places_hold() */
 	size_t held_count;
-	struct place cache[1 << PLACE_CACHE_BITS];
+
+	/* In the order of first use, so that the busiest lie together. When full, it starts anew.
+	 */
+	size_t count;
+	uint16_t slots[1 << PLACE_SLOT_BITS]; /* a hash table of indexes into `all`; 0 is free */
+	struct place all[1 + PLACES_MAX];
 };
 
 /* The name of a function or file that is not known, and its identity as either. */
@@ -43,17 +50,27 @@ struct places *places_of(struct machine *machine, struct symbol_options options)
 void places_hold(struct places *places, const struct place *place);
 void places_let_go(struct places *places);
 
-void place_fill(const struct maps *maps, uint64_t address, struct place *place);
+/* The slot that has the address, or else the free one for it. */
+static inline uint16_t *places_slot(struct places *places, uint64_t address)
+{
+	size_t at = address * 0x9e3779b97f4a7c15u >> (64 - PLACE_SLOT_BITS);
+
+	while (places->slots[at] && places->all[places->slots[at]].address != address)
+		at = (at + 1) % (1 << PLACE_SLOT_BITS);
+	return &places->slots[at];
+}
+
+struct place *places_update(struct places *places, const struct maps *maps, uint64_t address,
+                            uint16_t *slot) __attribute__((returns_nonnull));
 
 static inline struct place *places_find(struct places *places, const struct maps *maps,
                                         uint64_t address)
 {
-	uint64_t mixed = (address + (maps->version << 20)) * 0x9e3779b97f4a7c15u;
-	struct place *place = &places->cache[mixed >> (64 - PLACE_CACHE_BITS)];
+	uint16_t *slot = places_slot(places, address);
 
-	if (place->address != address || place->version != maps->version + 1)
-		place_fill(maps, address, place);
-	return place;
+	return *slot && places->all[*slot].version == maps->version
+	               ? &places->all[*slot]
+	               : places_update(places, maps, address, slot);
 }
 
 void place_fill_function(struct places *places, struct place *place);

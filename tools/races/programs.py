@@ -6,7 +6,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 
-from .workshop import RECORD, ROOT, Race
+from .workshop import ROOT, Race
 
 WORKLOADS = ROOT / "tests" / "workloads"
 
@@ -22,7 +22,7 @@ CALL_GRAPHS = {"fp": "-F 50000 -g", "dwarf": "-F 8000 --call-graph dwarf"}
 INPUTS = {
     "documents": f"c++ -O2 -g -fno-omit-frame-pointer -o $OUT {WORKLOADS}/documents.cc",
     "words": f"rustc -O -g -C force-frame-pointers=yes -o $OUT {WORKLOADS}/words.rs",
-    **{f"{name}_{kind}": f"{RECORD} -e cpu-clock {options} {command} >$OUT"
+    **{f"{name}_{kind}": f"perf record -q -m 512 -o - -e cpu-clock {options} {command} >$OUT"
        for name, command in PROGRAMS.items() for kind, options in CALL_GRAPHS.items()},
 }
 

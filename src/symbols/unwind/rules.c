@@ -230,6 +230,30 @@ const struct unwind_rule *rules_find(struct rules *rules, struct binary *binary,
 	return rule;
 }
 
+struct plain_rule rule_as_plain(const struct unwind_rule *rule,
+                                const struct architecture *architecture)
+{
+	struct plain_rule plain = { .cfa_offset = (int32_t)rule->cfa_offset,
+		                    .cfa_register = rule->cfa_register,
+		                    .guessed = rule->guessed };
+
+	if (rule->unavailable || rule->outermost || rule->signal_frame || rule->if_stopped_here ||
+	    rule->cfa_expression.count || plain.cfa_offset != rule->cfa_offset)
+		return (struct plain_rule){ 0 };
+	for (size_t i = 0; i < rule->saved_count; i++) {
+		const struct saved_register *saved = &rule->saved[i];
+
+		if (saved->expression.count || saved->offset >= 0 || saved->offset < INT16_MIN ||
+		    saved->number == architecture->stack_pointer)
+			return (struct plain_rule){ 0 };
+		if (saved->number == rule->return_address)
+			plain.return_address_at = (int16_t)saved->offset;
+		else if (saved->number == architecture->frame_pointer)
+			plain.frame_pointer_at = (int16_t)saved->offset;
+	}
+	return plain;
+}
+
 static void release_rule(void *value)
 {
 	struct unwind_rule *rule = value;

@@ -28,6 +28,18 @@ struct unwind_rule {
 	struct saved_register *saved;
 };
 
+/* Nearly every rule needs only the stack pointer or the frame pointer, and can be this short. */
+struct plain_rule {
+	int32_t cfa_offset;
+	int16_t return_address_at; /* from the CFA; 0 if the rule is not plain */
+	int16_t frame_pointer_at;  /* 0 if it is unchanged */
+	uint8_t cfa_register;
+	bool guessed;
+};
+
+struct plain_rule rule_as_plain(const struct unwind_rule *rule,
+                                const struct architecture *architecture);
+
 /* The rules that need no binary. Zeroed but for the architecture, it is ready. */
 struct rules {
 	const struct architecture *architecture;
