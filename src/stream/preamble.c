@@ -26,6 +26,15 @@ struct preamble *preamble_copy(const struct preamble *preamble)
 	return copy;
 }
 
+struct preamble *preamble_clone(const struct preamble *preamble)
+{
+	struct preamble *clone = preamble_copy(preamble);
+
+	clone->features_first = preamble->features_first;
+	clone->is_copy = preamble->is_copy;
+	return clone;
+}
+
 static void event_free(struct event *event)
 {
 	buffer_free(&event->attr_tail);

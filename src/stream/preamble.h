@@ -79,7 +79,9 @@ struct preamble {
 	     event && event < (preamble)->events + (preamble)->event_count; event++)
 
 struct preamble *preamble_new(void);
+/* A copy is for editing. A clone is for keeping, and is written as the recorder wrote it. */
 struct preamble *preamble_copy(const struct preamble *preamble);
+struct preamble *preamble_clone(const struct preamble *preamble);
 void preamble_free(struct preamble *preamble);
 
 /* Call after changing events: works out plans and the id index. */

@@ -43,7 +43,7 @@ static struct stage *build_stages(struct sink *sink, const struct preamble *prea
 	return chain;
 }
 
-/* The stages get a copy, which outlives a failure further up so that they can still finish. */
+/* The stages get a clone, which outlives a failure further up so that they can still finish. */
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct sink *sink = ((struct inlet *)stage)->sink;
@@ -51,7 +51,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 
 	if (!before)
 		stage->next = build_stages(sink, stage->in);
-	stage->out = preamble_copy(stage->in);
+	stage->out = preamble_clone(stage->in);
 	sink->is_sound = !stage_describe(stage->next, stage->out);
 	preamble_free(old);
 	return sink->is_sound ? 0 : -1;
