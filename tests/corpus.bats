@@ -34,6 +34,7 @@ passes_through() {
 		status=0
 		MAY_FAIL=1 "$tool" "$1" >out 2>/dev/null || status=$?
 		assert_equal "$status" "$([[ $1 =~ $DAMAGED ]] && echo 1 || echo 0)"
+		((status == 0)) || assert_unfinished out
 		perf-dump --check out
 		assert_samples out "$2"
 	done

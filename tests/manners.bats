@@ -87,8 +87,8 @@ stream() {
 @test "Ctrl-C on a live pipeline keeps every sample" {
 	need_recorder
 	workload faults faults.c
-	UNWATCHED=1 run -0 interrupt bash -c \
-		'perf record -q -B -e cpu-clock -o - ./faults 100000000 | tee -i original | perf-annotate-names | perf-cat >out'
+	UNWATCHED=1 run -0 interrupt original 100000 bash -c \
+		'perf record -q -B -m 16 -e cpu-clock -o - ./faults 100000000 | tee -i original | perf-annotate-names | perf-cat >out'
 	perf-dump --check out
 	(($(samples_in original) > 100))
 	assert_same <(script original -F tid,time,ip) <(script out -F tid,time,ip)

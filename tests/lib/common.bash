@@ -103,7 +103,7 @@ report_totals() {
 # stat_rows PERF RECORDING: the rows of perf stat report, without its comments and separators.
 stat_rows() {
 	read_with "$1" "$2" stat report 2>&1 | sed 's/ *#.*//; s/([0-9.]*%)//' | tr -d , |
-		awk 'NF > 1 && !/Performance counter|seconds/ { $1 = $1; print }'
+		awk 'NF > 1 && !/Performance counter|seconds|missing HEADER_NRCPUS|HEADER_CPU_DOMAIN_INFO/ { $1 = $1; print }'
 }
 
 # emit FILE COMMAND...: the command must succeed, and write a recording that passes the check.
