@@ -100,6 +100,7 @@ static inline const char *build_id_path(const uint8_t *record)
 enum {
 	MMAP_START_AT = 16,
 	MMAP_OFFSET_AT = 32,
+	MMAP_PATH_AT = 40,
 	MMAP2_IDENTITY_AT = 40,
 	MMAP2_IDENTITY_SIZE = 24,
 	MMAP2_PATH_AT = 72

@@ -40,6 +40,24 @@ enum feature_id {
 	FEATURE_CPU_DOMAIN_INFO,
 	FEATURE_E_MACHINE,
 	FEATURE_CLN_SIZE,
+
+	/* Other recorders'. perf passes over them in a file, but gives up at one in a pipe. */
+	FEATURE_SIMPLEPERF_FIRST = 128,
+	FEATURE_SIMPLEPERF_FILE = FEATURE_SIMPLEPERF_FIRST, /* the symbols of each binary */
+	FEATURE_SIMPLEPERF_META_INFO,
+	FEATURE_SIMPLEPERF_DEBUG_UNWIND,
+	FEATURE_SIMPLEPERF_DEBUG_UNWIND_FILE,
+	FEATURE_SIMPLEPERF_FILE2, /* FILE's successor */
+	FEATURE_SIMPLEPERF_ETM_BRANCH_LIST,
+	FEATURE_SIMPLEPERF_INIT_MAP, /* MMAP and COMM records, to be read before the others */
+	FEATURE_HIPERF_FIRST = 192,
+	FEATURE_HIPERF_SYMBOLS = FEATURE_HIPERF_FIRST,
+	FEATURE_HIPERF_WORKLOAD,
+	FEATURE_HIPERF_RECORD_TIME,
+	FEATURE_HIPERF_CPU_OFF,
+	FEATURE_HIPERF_DEVHOST,
+	FEATURE_HIPERF_STACK_TABLE,
+
 	FEATURE_LIMIT = 256, /* the bits in a file's header */
 
 	/* perf 6.0 to 6.16 know the features below this, and end them with an empty one of this id.
@@ -48,6 +66,11 @@ enum feature_id {
 };
 
 enum { FEATURE_BODY_AT = 16, FEATURE_PIPE_MAX = RECORD_SIZE_MAX - FEATURE_BODY_AT };
+
+static inline bool is_foreign_feature(uint64_t id)
+{
+	return id >= FEATURE_SIMPLEPERF_FIRST;
+}
 
 static inline uint64_t feature_record_id(const uint8_t *record)
 {

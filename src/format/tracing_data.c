@@ -89,16 +89,20 @@ static void add_empty_container(struct buffer *data)
 	buffer_add_zeros(data, 16); /* no ftrace events, systems, symbols or printk formats */
 }
 
-static void add_stand_in_format(struct buffer *format, uint64_t id)
+static void add_stand_in_format(struct buffer *format, const struct tracepoint *tracepoint)
 {
+	buffer_add_string(format, "name: ");
+	buffer_add(format, tracepoint->name);
+	if (!tracepoint->name.size)
+		buffer_printf(format, "tracepoint_%" PRIu64, tracepoint->id);
 	buffer_printf(format,
-	              "name: tracepoint_%" PRIu64 "\nID: %" PRIu64 "\nformat:\n"
+	              "\nID: %" PRIu64 "\nformat:\n"
 	              "\tfield:unsigned short common_type;\toffset:0;\tsize:2;\tsigned:0;\n"
 	              "\tfield:unsigned char common_flags;\toffset:2;\tsize:1;\tsigned:0;\n"
 	              "\tfield:unsigned char common_preempt_count;\toffset:3;\tsize:1;\tsigned:0;\n"
 	              "\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;\n\n\n"
 	              "print fmt: \"(fields unknown)\"\n",
-	              id, id);
+	              tracepoint->id);
 }
 
 static void add_number(struct buffer *data, size_t size, uint64_t value, bool big_endian)
@@ -116,7 +120,7 @@ static void add_system(struct buffer *data, const struct tracepoint *tracepoint,
 
 	buffer_add(&format, tracepoint->format);
 	if (!format.size)
-		add_stand_in_format(&format, tracepoint->id);
+		add_stand_in_format(&format, tracepoint);
 	buffer_add(data, bytes_at(system, strlen(system) + 1));
 	add_number(data, 4, 1, big_endian);
 	add_number(data, 8, format.size, big_endian);

@@ -27,6 +27,6 @@ const struct tracepoint *tracing_find(const struct tracing *tracing, uint64_t id
 
 /*
  * Adds to `data`, which is empty or well formed, those of the tracepoints that it lacks.
- * One without a format gets a name and the fields that all tracepoints have.
+ * One without a format gets the fields that all tracepoints have, and a name if it has none.
  */
 void tracing_add(struct buffer *data, const struct tracepoint *tracepoints, size_t count);

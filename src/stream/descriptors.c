@@ -1,6 +1,7 @@
 #include "stream/descriptors.h"
 
 #include "base/memory.h"
+#include "base/table.h"
 #include "format/bodies.h"
 #include "format/event_name.h"
 #include "stream/locate.h"
@@ -189,8 +190,26 @@ void descriptors_mark_branch_table(struct preamble *preamble)
 		preamble_set_feature(preamble, FEATURE_BRANCH_STACK, bytes_at(NULL, 0));
 }
 
+/* A tracepoint that is still called "system:name" keeps that in its stand-in. */
+static struct tracepoint stand_in_for(const struct event *event, struct table *systems)
+{
+	static const char word[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
+	struct tracepoint tracepoint = { .id = event->attr.config };
+	const char *name = event->name ? event->name : "";
+	size_t system_size = strspn(name, word);
+
+	if (system_size && name[system_size] == ':') {
+		tracepoint.system = table_intern(systems, bytes_at(name, system_size));
+		name += system_size + 1;
+		tracepoint.name = bytes_at(name, strspn(name, word));
+	}
+	return tracepoint;
+}
+
 bool descriptors_complete_tracing(struct preamble *preamble)
 {
+	struct table systems = { 0 };
 	struct tracepoint *missing = NULL;
 	size_t count = 0;
 	struct tracing tracing;
@@ -199,10 +218,11 @@ bool descriptors_complete_tracing(struct preamble *preamble)
 	FOR_EACH_EVENT(event, preamble)
 		if (event->attr.type == PMU_TRACEPOINT &&
 		    !tracing_find(&tracing, event->attr.config))
-			APPEND(missing, count)->id = event->attr.config;
+			*APPEND(missing, count) = stand_in_for(event, &systems);
 	tracing_free(&tracing);
 	if (count)
 		tracing_add(&preamble->tracing, missing, count);
 	free(missing);
+	table_clear(&systems, NULL);
 	return count;
 }

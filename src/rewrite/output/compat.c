@@ -69,7 +69,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 	for (size_t i = 0; i < stage->in->feature_count; i++) {
 		uint64_t id = stage->in->features[i].id;
 
-		if (id >= FEATURE_END_OF_6) {
+		if (id >= FEATURE_END_OF_6 && !is_foreign_feature(id)) {
 			preamble_drop_feature(out, id);
 			out->end_marker = 0;
 			if (!before)

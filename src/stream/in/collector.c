@@ -124,7 +124,7 @@ static bool accept_feature(struct collector *collector, uint64_t id, struct buff
 /* perf cannot parse the others when they are empty, or the file writer makes them anew. */
 static bool may_be_empty(uint64_t id)
 {
-	return !feature_name(id) || id == FEATURE_BRANCH_STACK;
+	return !feature_name(id) || id == FEATURE_BRANCH_STACK || is_foreign_feature(id);
 }
 
 void collector_add_feature(struct collector *collector, uint64_t id, struct buffer *body)

@@ -47,7 +47,8 @@ static void check_end_marker(struct preamble *draft)
 	bool newer_features = false;
 
 	for (size_t i = 0; i < draft->feature_count; i++)
-		newer_features |= draft->features[i].id >= FEATURE_END_OF_6;
+		newer_features |= draft->features[i].id >= FEATURE_END_OF_6 &&
+		                  !is_foreign_feature(draft->features[i].id);
 	if (newer_features != (draft->end_marker > FEATURE_END_OF_6))
 		draft->end_marker = 0;
 }

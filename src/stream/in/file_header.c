@@ -3,7 +3,9 @@
 #include "base/memory.h"
 #include "format/bodies.h"
 #include "format/header.h"
+#include "format/layout.h"
 #include "format/swap.h"
+#include "stream/in/recorder.h"
 
 #include <inttypes.h>
 
@@ -14,7 +16,9 @@ struct file {
 	bool big_endian;
 	struct file_header header;
 	uint64_t size;
+	uint64_t feature_bytes;
 	struct buffer section;
+	struct file_section initial_records; /* simpleperf's, or empty */
 };
 
 static bool is_inside(const struct file *file, struct file_section section)
@@ -132,14 +136,45 @@ static void read_build_ids(struct file *file)
 	}
 }
 
+static void read_command_line(struct file *file)
+{
+	struct buffer list = { 0 };
+	bool is_one_string = hiperf_command_line(buffer_bytes(&file->section), &list);
+
+	collector_add_feature(file->collector, FEATURE_CMDLINE,
+	                      is_one_string ? &list : &file->section);
+	buffer_free(&list);
+}
+
+/* These can be as large as the program itself, and neither perf nor we read them. */
+static bool is_bulk(uint64_t id)
+{
+	return id == FEATURE_SIMPLEPERF_DEBUG_UNWIND_FILE ||
+	       id == FEATURE_SIMPLEPERF_ETM_BRANCH_LIST;
+}
+
 static int read_feature(struct file *file, uint64_t id, struct file_section section)
 {
-	if (id == FEATURE_AUXTRACE || !id)
+	if (id == FEATURE_SIMPLEPERF_INIT_MAP)
+		file->initial_records = section;
+	if (id == FEATURE_AUXTRACE || id == FEATURE_SIMPLEPERF_INIT_MAP || !id)
 		return 0;
+	if (is_bulk(id) && file->feature_bytes + section.size > FEATURE_SIZE_MAX / 2) {
+		note("%s: left out the feature %s, which is over %d bytes", file->source->name,
+		     feature_name(id), FEATURE_SIZE_MAX / 2);
+		return 0;
+	}
+	file->feature_bytes += section.size;
+	if (file->feature_bytes > FEATURE_SIZE_MAX)
+		return damage_fatal(file->damage, section.offset,
+		                    "more than %d bytes of features, which is the limit",
+		                    FEATURE_SIZE_MAX);
 	if (load_section(file, section))
 		return -1;
 	if (id == FEATURE_BUILD_ID)
 		read_build_ids(file);
+	else if (id == FEATURE_CMDLINE)
+		read_command_line(file);
 	else if (id != FEATURE_TRACING_DATA)
 		collector_add_feature(file->collector, id, &file->section);
 	else if (section.size &&
@@ -158,7 +193,6 @@ static int read_features(struct file *file)
 {
 	struct file_section entry = { file->header.data.offset + file->header.data.size,
 		                      sizeof(entry) };
-	uint64_t total = 0;
 
 	for (uint64_t id = 0; id < FEATURE_LIMIT; id++) {
 		struct file_section section = { UINT64_MAX, 0 };
@@ -176,11 +210,6 @@ static int read_features(struct file *file)
 			                    "incomplete");
 			continue;
 		}
-		total += section.size;
-		if (total > FEATURE_SIZE_MAX)
-			return damage_fatal(file->damage, section.offset,
-			                    "more than %d bytes of features, which is the limit",
-			                    FEATURE_SIZE_MAX);
 		if (read_feature(file, id, section))
 			return -1;
 	}
@@ -246,5 +275,13 @@ int file_header_read(struct intake *intake)
 	collector_draft(intake->collector)->origin.file_mode = true;
 	status = read_sections(&file);
 	buffer_free(&file.section);
-	return status;
+	if (status || recorder_adapt(intake))
+		return -1;
+	if (file.initial_records.size) {
+		intake->next_section =
+			(struct file_section){ source->offset, source->limit - source->offset };
+		source_seek(source, file.initial_records.offset,
+		            file.initial_records.offset + file.initial_records.size);
+	}
+	return 0;
 }

@@ -5,17 +5,33 @@
 
 #include <inttypes.h>
 
+enum { TRACING_RECORD_SIZE_MAX = 16 };
+
 bool intake_head(const struct intake *intake, const uint8_t *at, struct record_head *head)
 {
 	*head = head_of(at, intake->big_endian);
-	return head_is_plausible(*head);
+	if (!dialect_owns(&intake->dialect, *head))
+		return head_is_plausible(*head);
+	if (intake_has_payload(intake, at))
+		head->size = RECORD_HEADER_SIZE;
+	return head->size >= RECORD_HEADER_SIZE;
+}
+
+/* Old simpleperf has the tracing data inside the record, which is longer than perf's then. */
+static bool has_trailing_payload(struct record_head head)
+{
+	return head.type == RECORD_AUXTRACE ||
+	       (head.type == RECORD_TRACING_DATA && head.size <= TRACING_RECORD_SIZE_MAX);
 }
 
 bool intake_has_payload(const struct intake *intake, const uint8_t *record)
 {
-	uint32_t type = head_of(record, intake->big_endian).type;
+	struct record_head head = head_of(record, intake->big_endian);
 
-	return type == RECORD_TRACING_DATA || type == RECORD_AUXTRACE;
+	/* All but the head of a simpleperf record that is over 64 KB counts as one. */
+	if (is_simpleperf_type(head.type))
+		return record_misc(record);
+	return has_trailing_payload(head);
 }
 
 int intake_check(struct intake *intake, const uint8_t **record)
@@ -31,8 +47,12 @@ int intake_check(struct intake *intake, const uint8_t **record)
 	    (describes || head.type == RECORD_TRACING_DATA || head.type == RECORD_EVENT_UPDATE))
 		return fail("a %s does not belong in this part of a directory",
 		            record_type_name(head.type));
-	if (!intake->big_endian)
+	if (dialect_owns(&intake->dialect, head))
+		return 0;
+	if (!intake->big_endian) {
+		*record = dialect_translate(&intake->dialect, preamble, *record, &intake->native);
 		return validate_record(preamble, *record);
+	}
 	buffer_set(&intake->native, bytes_at(*record, head.size));
 	*record = intake->native.data;
 	return validate_and_swap(preamble, intake->native.data);
@@ -54,12 +74,37 @@ static const uint8_t *padded(struct intake *intake, const uint8_t *record, struc
 	return record_end(copy, 0);
 }
 
+static int add_tracing(struct intake *intake, struct bytes data, uint64_t offset)
+{
+	if (!collector_add_tracing(intake->collector, data))
+		return 0;
+	return damage_salvageable(intake->damage, offset, error_message());
+}
+
+static int check_perf_reads(struct intake *intake, const uint8_t *record)
+{
+	uint32_t type = record_type(record);
+
+	if (!intake->damage->strict || (type < RECORD_TYPE_LIMIT && type != RECORD_TRACING_DATA))
+		return 0;
+	return damage_repaired(intake->damage, "perf gives up at another recorder's own records; "
+	                                       "perf-cat translates the file");
+}
+
 /* For a record that is neither compressed nor followed by a payload. */
 static int take_plain(struct intake *intake, const uint8_t *record)
 {
 	struct buffer copy = { 0 };
-	int status = collector_take(intake->collector, padded(intake, record, &copy));
+	int status;
 
+	if (check_perf_reads(intake, record))
+		return -1;
+	if (dialect_drops(&intake->dialect, record))
+		return 0;
+	if (record_type(record) == RECORD_TRACING_DATA)
+		return add_tracing(intake, simpleperf_wrapped(record_bytes(record)),
+		                   intake->source->offset);
+	status = collector_take(intake->collector, padded(intake, record, &copy));
 	intake->damage->kept_samples += record_type(record) == RECORD_SAMPLE;
 	buffer_free(&copy);
 	return status;
@@ -69,7 +114,8 @@ size_t intake_measure_samples(const struct intake *intake, struct bytes bytes)
 {
 	const struct collector *collector = intake->collector;
 
-	if (!bytes.size || !collector->published || collector->draft || intake->big_endian)
+	if (!bytes.size || !collector->published || collector->draft || intake->big_endian ||
+	    dialect_rewrites_samples(&intake->dialect))
 		return 0;
 	return measure_sound_samples(collector->published, bytes);
 }
@@ -206,8 +252,7 @@ static int take_tracing_data(struct intake *intake, const uint8_t *record, uint6
 	int status = pass_payload(intake, record_payload_size(record), &data);
 
 	collector_draft(intake->collector)->long_tracing_header = record_size(record) > 12;
-	if (!status && collector_add_tracing(intake->collector, buffer_bytes(&data)))
-		status = damage_salvageable(intake->damage, offset, error_message());
+	status = status ? status : add_tracing(intake, buffer_bytes(&data), offset);
 	buffer_free(&data);
 	return status;
 }
@@ -257,13 +302,26 @@ static int take_with_payload(struct intake *intake, const uint8_t *record, uint6
 	               : take_hardware_trace(intake, record, offset);
 }
 
+static int skip_long_record(struct intake *intake, const uint8_t *record, uint64_t offset)
+{
+	uint64_t size = simpleperf_record_size(record) - RECORD_HEADER_SIZE;
+
+	if (take_plain(intake, record) || await_payload(intake, size, offset))
+		return -1;
+	if (!intake->ended)
+		source_seek(intake->source, intake->source->offset + size, intake->source->limit);
+	return 0;
+}
+
 int intake_take(struct intake *intake, const uint8_t *record, uint64_t offset)
 {
 	uint32_t type = record_type(record);
 	uint8_t *copy;
 	int status;
 
-	if (type != RECORD_TRACING_DATA && type != RECORD_AUXTRACE && !is_compressed(type))
+	if (is_simpleperf_type(type) && record_misc(record))
+		return skip_long_record(intake, record, offset);
+	if (!has_trailing_payload(head_of(record, false)) && !is_compressed(type))
 		return take_plain(intake, record);
 	/* The window may move, and the records inside may be rewritten in the same buffer. */
 	copy = copy_bytes(record, record_size(record));
@@ -271,6 +329,23 @@ int intake_take(struct intake *intake, const uint8_t *record, uint64_t offset)
 	                             : take_with_payload(intake, copy, offset);
 	free(copy);
 	return status;
+}
+
+int intake_enter_next_section(struct intake *intake)
+{
+	struct source *source = intake->source;
+	struct file_section next = intake->next_section;
+	uint64_t offset = source->offset;
+	size_t rest = source->window.size + intake->decompressor.output.size;
+
+	decompressor_free(&intake->decompressor);
+	intake->decompressor = (struct decompressor){ 0 };
+	intake->compression_broken = intake->ended = false;
+	intake->next_section = (struct file_section){ 0 };
+	source_seek(source, next.offset, next.offset + next.size);
+	intake->damage->skipped_bytes += rest;
+	return rest ? damage_salvageable(intake->damage, offset, "a section ends inside a record")
+	            : 0;
 }
 
 int intake_refuse_second_recording(struct intake *intake)
@@ -309,6 +384,7 @@ int intake_take_window(struct intake *intake)
 
 void intake_free(struct intake *intake)
 {
+	dialect_free(&intake->dialect);
 	buffer_free(&intake->native);
 	decompressor_free(&intake->decompressor);
 }

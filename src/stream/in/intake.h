@@ -4,9 +4,10 @@
  */
 #pragma once
 
+#include "format/header.h"
 #include "stream/in/collector.h"
 #include "stream/in/decompressor.h"
-#include "stream/in/validate.h"
+#include "stream/in/dialect.h"
 
 enum { PAYLOAD_SIZE_MAX = 0x7fffffff };
 
@@ -17,6 +18,8 @@ struct intake {
 	bool big_endian;
 	bool bare;  /* a part of a directory, which describes nothing */
 	bool ended; /* inside a payload, so that nothing more can be read */
+	struct dialect dialect;
+	struct file_section next_section; /* of records, to be read when the source has ended */
 
 	struct buffer native; /* the record that was checked last, if it had to be rewritten */
 	struct decompressor decompressor;
@@ -47,6 +50,9 @@ int intake_decompress(struct intake *intake, struct bytes record, uint64_t offse
 
 /* Takes all whole records in the source's window, and stops at damage. */
 int intake_take_window(struct intake *intake);
+
+/* Moves the source, which has ended, to `next_section`. */
+int intake_enter_next_section(struct intake *intake);
 
 /* For where starts_recording() holds in the middle of the input. Gives -1. */
 int intake_refuse_second_recording(struct intake *intake);

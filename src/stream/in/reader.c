@@ -64,6 +64,8 @@ static int read_more(struct reader *reader)
 		return -1;
 	reader->has_header = true;
 	status = reader->damage.salvage ? salvage_step(intake) : plain_step(intake);
+	if ((!status || (status > 0 && intake->ended)) && intake->next_section.offset)
+		return intake_enter_next_section(intake) ? -1 : 1;
 	if (status < 0 || intake->ended)
 		return MIN(status, 0);
 	if (!status)
@@ -114,6 +116,7 @@ int reader_step(struct reader *reader)
 	if (status > 0 || (status < 0 && !reader->damage.message))
 		return status;
 	reader->ended = true;
+	dialect_report(&reader->intake.dialect, reader->damage.source->name);
 	return finish(reader);
 }
 

@@ -3,8 +3,8 @@
  *
  * It does so in steps, each of which calls only those to its right:
  *
- *     reader -> header -> file_header -> intake -> collector -> draft
- *           \-> salvage --------------/       \-> decompressor, validate
+ *     reader -> header -> file_header -> recorder -> intake -> collector -> draft -> validate
+ *           \-> salvage --------------------------/        \-> dialect, decompressor
  *
  * All of them tell what is wrong with the input through damage.h.
  */

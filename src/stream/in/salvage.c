@@ -41,10 +41,12 @@ static size_t whole_size(struct intake *intake, size_t at, bool *at_end)
 /* Stricter than reading is, because here chance must not make a record. */
 static bool is_convincing(struct intake *intake, const uint8_t *record)
 {
+	struct record_head head = head_of(record, intake->big_endian);
 	const struct sample_plan *plan;
 
-	if (!record_type_name(head_of(record, intake->big_endian).type) ||
-	    intake_check(intake, &record))
+	if (dialect_owns(&intake->dialect, head))
+		return head.size % 4 == 0 || head.type == SIMPLEPERF_SPLIT;
+	if (!record_type_name(head.type) || intake_check(intake, &record))
 		return false;
 	if (record_type(record) == RECORD_FINISHED_ROUND ||
 	    record_type(record) == RECORD_FINISHED_INIT)

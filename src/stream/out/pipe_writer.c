@@ -7,15 +7,10 @@
 
 #include <inttypes.h>
 
-static int write_preamble(struct stage *stage, const struct preamble *before)
+static void note_oversized_features(const struct preamble *preamble)
 {
-	struct file_header header = { .magic = HEADER_MAGIC, .size = PIPE_HEADER_SIZE };
-	const struct encoder *encoder = (struct encoder *)stage;
-	struct preamble *announced;
-	int status;
-
-	for (size_t i = 0; i < stage->in->feature_count && !before; i++) {
-		const struct feature *feature = &stage->in->features[i];
+	for (size_t i = 0; i < preamble->feature_count; i++) {
+		const struct feature *feature = &preamble->features[i];
 		const char *name = feature_name(feature->id);
 
 		if (feature->body.size > FEATURE_PIPE_MAX && feature->id != FEATURE_EVENT_DESC)
@@ -23,14 +18,54 @@ static int write_preamble(struct stage *stage, const struct preamble *before)
 			     " (%s), which is too large for a pipe; -o FILE keeps it",
 			     feature->id, name ? name : "unknown");
 	}
-	if (!before && encoder_write(stage, bytes_at(&header, PIPE_HEADER_SIZE)))
-		return -1;
-	if (before || !encoder->level)
+}
+
+/* A copy without other recorders' features, or NULL if there are none. */
+static struct preamble *without_foreign_features(const struct preamble *preamble)
+{
+	struct preamble *copy = NULL;
+	struct buffer names = { 0 };
+
+	for (size_t i = 0; i < preamble->feature_count; i++) {
+		uint64_t id = preamble->features[i].id;
+
+		if (!is_foreign_feature(id))
+			continue;
+		buffer_add_string(&names, copy ? ", " : "");
+		if (feature_name(id))
+			buffer_add_string(&names, feature_name(id));
+		else
+			buffer_printf(&names, "%" PRIu64, id);
+		copy = copy ? copy : preamble_copy(preamble);
+		preamble_drop_feature(copy, id);
+	}
+	if (copy)
+		note("left out the recorder's own features (%s), which perf cannot read from a "
+		     "pipe; -o FILE keeps them, with the symbols in them",
+		     buffer_string(&names));
+	buffer_free(&names);
+	return copy;
+}
+
+static int write_preamble(struct stage *stage, const struct preamble *before)
+{
+	struct file_header header = { .magic = HEADER_MAGIC, .size = PIPE_HEADER_SIZE };
+	const struct encoder *encoder = (struct encoder *)stage;
+	struct preamble *edited;
+	int status;
+
+	if (before)
 		return preamble_send(stage->in, before, stage);
-	announced = preamble_copy(stage->in);
-	encoder_announce(encoder, announced);
-	status = preamble_send(announced, NULL, stage);
-	preamble_free(announced);
+	if (encoder_write(stage, bytes_at(&header, PIPE_HEADER_SIZE)))
+		return -1;
+	edited = without_foreign_features(stage->in);
+	if (encoder->level) {
+		edited = edited ? edited : preamble_copy(stage->in);
+		encoder_announce(encoder, edited);
+	}
+	note_oversized_features(edited ? edited : stage->in);
+	status = preamble_send(edited ? edited : stage->in, NULL, stage);
+	preamble_free(edited);
 	return status;
 }
 
