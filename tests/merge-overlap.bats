@@ -154,3 +154,19 @@ record_types() {
 	emit out perf-cat in in
 	assert_equal "$(perf-dump -F time,pid out | xargs)" "1000000000000 100 1000000000500 4194404"
 }
+
+@test "a group is whole again when its pieces meet, and hides no member while its leader's is missing" {
+	need_recorder
+	workload faults faults.c
+	record in -e '{minor-faults,page-faults}' -c 10 ./faults 2000
+	perf-filter -e minor-faults in >leader
+	perf-filter -e page-faults in >member
+	perf-cat member -o member.data
+	tables() {
+		read_with "${READERS[0]}" "$1" report --stdio | grep -E '^# (Samples|Event count)'
+	}
+	emit whole perf-cat member.data leader
+	assert_same <(tables in) <(tables whole)
+	emit twice perf-cat member member
+	assert_same <(tables member) <(tables twice)
+}

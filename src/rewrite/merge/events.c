@@ -56,15 +56,34 @@ static void unite(struct attr *to, const struct attr *from)
 		to->sample_type |= SAMPLE_PERIOD;
 }
 
-/* A group survives if its members are all new, and so still stand together. */
-static void keep_whole_groups(struct preamble *out, const struct merge_input *input, size_t known)
+static bool is_in_group(const struct preamble *out, size_t index)
+{
+	for (size_t i = 0; i <= index; i++)
+		if (out->events[i].group_size > 1 && i + out->events[i].group_size > index)
+			return true;
+	return false;
+}
+
+/* Whether the members of an input's group stand together in the output, and in no group yet. */
+static bool can_be_group(const struct preamble *out, const uint32_t *places, size_t size)
+{
+	for (size_t i = 1; i < size; i++)
+		if (places[i] != places[0] + i || out->events[places[i]].group_size > 1)
+			return false;
+	return !is_in_group(out, places[0]);
+}
+
+static void add_groups(struct preamble *out, const struct merge_input *input)
 {
 	FOR_EACH_EVENT(event, input->preamble) {
 		const uint32_t *places = &input->events[event->index];
 
-		for (uint32_t i = 0; i < event->group_size && places[0] >= known; i++)
-			if (places[i] != places[0] + i)
-				out->events[places[0]].group_size = 0;
+		if (event->group_size < 2 || !can_be_group(out, places, event->group_size))
+			continue;
+		for (size_t i = 1; i < event->group_size; i++)
+			out->events[places[i]].group_size = 0;
+		out->events[places[0]].group_size = event->group_size;
+		replace_string(&out->events[places[0]].group_name, copy_string(event->group_name));
 	}
 }
 
@@ -86,11 +105,12 @@ static int add_events(struct preamble *out, struct merge_input *input)
 		} else {
 			index = out->event_count;
 			preamble_copy_event(out, event)->ids.size = 0;
+			out->events[index].group_size = 0;
 		}
 		input->events[event->index] = (uint32_t)index;
 	}
 	free(taken);
-	keep_whole_groups(out, input, known);
+	add_groups(out, input);
 	return out->event_count > EVENT_COUNT_MAX
 	               ? fail("cannot merge more than %d events, which is the limit",
 	                      EVENT_COUNT_MAX)

@@ -6,6 +6,7 @@
 #include "rewrite/merge/kernel_builds.h"
 #include "rewrite/merge/overlap.h"
 #include "rewrite/merge/refusals.h"
+#include "rewrite/ungrouper.h"
 #include "stream/descriptors.h"
 #include "stream/order.h"
 
@@ -14,6 +15,7 @@ struct merge {
 	struct merge_plan plan;
 	struct stage **feeders; /* by input */
 	struct stage *order;
+	struct stage *ungrouper; /* the last of the merge's own stages */
 };
 
 /* The feeders check these too, but a refusal is better before there is any output. */
@@ -72,6 +74,7 @@ static int merge_start(struct merge **result, struct recording *recordings, size
 		return -1;
 	if (!merge->inputs.count)
 		return 0;
+	to = merge->ungrouper = ungrouper_new(to);
 	if (make_plan(merge, to))
 		return -1;
 	merge->order = order_new_with_lanes(merge->inputs.count,
@@ -92,15 +95,23 @@ static bool find_slowest_input(const struct merge *merge, size_t *index)
 	return merge->order && order_slowest_lane(merge->order, index);
 }
 
-static int merge_step(struct merge *merge)
+/* The caller finishes the stages that come after these. */
+static int finish_own_stages(const struct merge *merge)
 {
 	struct stage *remover = merge->plan.overlap_remover;
+
+	if (remover && remover->ops->finish(remover))
+		return -1;
+	return merge->ungrouper ? merge->ungrouper->ops->finish(merge->ungrouper) : 0;
+}
+
+static int merge_step(struct merge *merge)
+{
 	size_t index = 0;
 	int status;
 
-	/* The caller finishes the stages after the merge's own. */
 	if (!find_slowest_input(merge, &index))
-		return remover ? remover->ops->finish(remover) : 0;
+		return finish_own_stages(merge);
 	status = recording_step(merge->inputs.all[index].recording);
 	if (status < 0 || (!status && stages_finish(order_lane(merge->order, index))))
 		return -1;
@@ -118,6 +129,7 @@ static void merge_free(struct merge *merge)
 	free(merge->feeders);
 	stage_free(merge->order);
 	stage_free(merge->plan.overlap_remover);
+	stage_free(merge->ungrouper);
 	stat_adder_free(merge->plan.stat_adder);
 	kernel_addresses_free(merge->plan.kernel);
 	pids_free(&merge->plan.pids);

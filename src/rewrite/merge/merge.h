@@ -4,7 +4,7 @@
  * A sample that several inputs hold is written once, and it makes no difference whether some of
  * the inputs were merged before.
  *
- *     each input -> its feeder -> time order -> [overlap remover] -> the tool's stages
+ *     each input -> its feeder -> time order -> [overlap remover] -> ungrouper -> the tool's stages
  */
 #pragma once
 
