@@ -144,7 +144,7 @@ static void test_singly(struct node *node, struct query_state *state, const stru
 	}
 }
 
-/* The result counts only where it `matters`, which spares the costly tests. */
+/* Only the samples marked in `matters` need a right answer, so the others skip costly tests. */
 static void test(struct node *node, struct query_state *state, const struct batch *batch,
                  const bool *restrict matters, bool *restrict holds)
 {

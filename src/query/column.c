@@ -1,6 +1,7 @@
-/* Finds a field by name, and checks that a recording can give it. */
+#include "query/column.h"
+
 #include "base/memory.h"
-#include "query/field.h"
+#include "query/raw_values.h"
 
 static bool is_named(const struct field *field, struct bytes name)
 {

@@ -1,6 +1,6 @@
-/* Integers are exact: they are held in 128 bits, and what overflows those has no value. */
+#include "query/evaluate.h"
+
 #include "base/memory.h"
-#include "query/expression.h"
 
 #include <math.h>
 

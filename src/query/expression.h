@@ -1,6 +1,7 @@
 /* A condition on the record in hand: the tree that --where and the other selectors compile to. */
 #pragma once
 
+#include "query/column.h"
 #include "query/set.h"
 
 enum { EXPRESSION_DEPTH_MAX = 500 };
@@ -57,9 +58,6 @@ struct node *node_for_field(const char *name);
 struct node *node_join(enum operation operation, struct node *left, struct node *right);
 void node_free(struct node *node);
 
-/* On failure the message has the position, and `*position` too. */
-struct node *expression_parse(const char *text, size_t *position);
-
 /* Whether each operation suits its operands. Those of unknown type pass. */
 int expression_check_types(const struct node *node, size_t *position);
 
@@ -67,9 +65,3 @@ unsigned expression_needs(const struct node *node);
 
 /* After each query_describe(). */
 int expression_bind(struct node *node, const struct query_state *state);
-
-/* `order` is below, at or above zero, as from strcmp(). */
-bool order_satisfies(enum operation comparison, int order);
-
-/* A comparison with a field that the record lacks is false, whichever way it goes. */
-bool expression_holds(struct node *node, struct query_state *state);

@@ -3,19 +3,8 @@
 #include "base/memory.h"
 #include "format/layout.h"
 #include "format/stat.h"
-
-static void set_integer(struct value *value, enum value_type type, __int128 integer)
-{
-	value->type = type;
-	value->integer = integer;
-}
-
-static void set_text(struct value *value, const char *text, uint64_t identity)
-{
-	value->type = VALUE_TEXT;
-	value->text = bytes_of_string(text);
-	value->identity = identity;
-}
+#include "query/counter_values.h"
+#include "query/raw_values.h"
 
 static bool is_sample(const struct query_state *state)
 {
@@ -43,31 +32,17 @@ static void get_plain(struct query_state *state, const struct column *column, st
 	if (record_type(state->record) == RECORD_READ && field->part == PART_TID)
 		part = bytes_at(state->record + RECORD_HEADER_SIZE, 8);
 	if (part.size)
-		set_integer(value, field->type, field_load(field, part.data + field->shift));
+		value_set_integer(value, field->type, field_load(field, part.data + field->shift));
 }
 
 static void get_time(struct query_state *state, const struct column *column, struct value *value)
 {
 	if (state->round.closing)
-		set_integer(value, column->type, stat_round_time(state->round.closing));
+		value_set_integer(value, column->type, stat_round_time(state->round.closing));
 	else
 		get_plain(state, column, value);
 	if (value->type && is_off_cpu_total((uint64_t)value->integer))
 		value->type = VALUE_ABSENT;
-}
-
-/* The THREAD_MAP's entry for the STAT in hand: a u64 tid and a name. Empty for "any thread". */
-static struct bytes counted_thread(const struct query_state *state)
-{
-	enum { ENTRIES_AT = 16, ENTRY_SIZE = 24 };
-	struct bytes map = buffer_bytes(&state->thread_map);
-	size_t index = stat_parse(state->record).key.thread;
-	struct bytes entry = bytes_from(map, ENTRIES_AT + index * ENTRY_SIZE);
-
-	if (entry.size < ENTRY_SIZE || index >= load64(map.data + RECORD_HEADER_SIZE) ||
-	    load32(entry.data) == NO_PID)
-		return bytes_at(NULL, 0);
-	return bytes_at(entry.data, ENTRY_SIZE);
 }
 
 static void get_tid(struct query_state *state, const struct column *column, struct value *value)
@@ -80,7 +55,7 @@ static void get_tid(struct query_state *state, const struct column *column, stru
 	}
 	entry = counted_thread(state);
 	if (entry.data)
-		set_integer(value, column->type, load32(entry.data));
+		value_set_integer(value, column->type, load32(entry.data));
 }
 
 static void get_cpu(struct query_state *state, const struct column *column, struct value *value)
@@ -89,12 +64,12 @@ static void get_cpu(struct query_state *state, const struct column *column, stru
 		state->reading ? table_find(&state->cpus, BYTES_OF(state->reading->id)) : NULL;
 
 	if (record_type(state->record) == RECORD_STAT)
-		set_integer(value, VALUE_INTEGER, (int32_t)stat_parse(state->record).key.cpu);
+		value_set_integer(value, VALUE_INTEGER, (int32_t)stat_parse(state->record).key.cpu);
 	else
 		get_plain(state, column, value);
 	/* A counter that was opened on one CPU counts there, wherever it was read. */
 	if (listed && !value->type)
-		set_integer(value, VALUE_INTEGER, (int32_t)*listed);
+		value_set_integer(value, VALUE_INTEGER, (int32_t)*listed);
 }
 
 static void get_type(struct query_state *state, const struct column *column, struct value *value)
@@ -102,7 +77,7 @@ static void get_type(struct query_state *state, const struct column *column, str
 	const char *name = record_type_name(record_type(state->record));
 
 	(void)column;
-	set_text(value, name ? name : "UNKNOWN", record_type(state->record));
+	value_set_text(value, name ? name : "UNKNOWN", record_type(state->record));
 }
 
 static void get_event(struct query_state *state, const struct column *column, struct value *value)
@@ -110,9 +85,9 @@ static void get_event(struct query_state *state, const struct column *column, st
 	const struct event *event = query_event(state);
 
 	if (event && column->type == VALUE_TEXT)
-		set_text(value, event->name, event->index + 1);
+		value_set_text(value, event->name, event->index + 1);
 	else if (event)
-		set_integer(value, column->type, event->index);
+		value_set_integer(value, column->type, event->index);
 }
 
 static void get_id(struct query_state *state, const struct column *column, struct value *value)
@@ -121,7 +96,7 @@ static void get_id(struct query_state *state, const struct column *column, struc
 		state->reading ? state->reading->id : record_id(state->preamble, state->record);
 
 	if (id)
-		set_integer(value, column->type, id);
+		value_set_integer(value, column->type, id);
 }
 
 static void get_realtime(struct query_state *state, const struct column *column,
@@ -130,23 +105,15 @@ static void get_realtime(struct query_state *state, const struct column *column,
 	uint64_t date;
 
 	if (timeline_date(&state->timeline, record_time(state->preamble, state->record), &date))
-		set_integer(value, column->type, date);
-}
-
-/* As perf stat shows it. A double would round a large count that needs no scaling. */
-static __int128 scaled_count(struct count count)
-{
-	if (!count.running || count.running >= count.enabled)
-		return count.value;
-	return (__int128)MIN(scaled_value(count) + 0.5, (double)INT64_MAX);
+		value_set_integer(value, column->type, date);
 }
 
 static void get_period(struct query_state *state, const struct column *column, struct value *value)
 {
 	if (is_sample(state))
-		set_integer(value, column->type, query_weight(state).count.value);
+		value_set_integer(value, column->type, query_weight(state).count.value);
 	else if (state->shows_readings && record_type(state->record) == RECORD_STAT)
-		set_integer(value, column->type, scaled_count(state->reading->delta));
+		value_set_integer(value, column->type, scaled_count(state->reading->delta));
 }
 
 static void get_weight(struct query_state *state, const struct column *column, struct value *value)
@@ -154,7 +121,7 @@ static void get_weight(struct query_state *state, const struct column *column, s
 	struct bytes part = is_sample(state) ? part_of(state, PART_WEIGHT) : bytes_at(NULL, 0);
 
 	if (part.size)
-		set_integer(
+		value_set_integer(
 			value, column->type,
 			load(part.data, state->event->attr.sample_type & SAMPLE_WEIGHT ? 8 : 4));
 }
@@ -162,13 +129,13 @@ static void get_weight(struct query_state *state, const struct column *column, s
 static void get_mode(struct query_state *state, const struct column *column, struct value *value)
 {
 	if (is_sample(state))
-		set_integer(value, column->type,
-		            column->field->variant >> record_cpumode(state->record) & 1);
+		value_set_integer(value, column->type,
+		                  column->field->variant >> record_cpumode(state->record) & 1);
 }
 
 static void get_size(struct query_state *state, const struct column *column, struct value *value)
 {
-	set_integer(value, column->type, record_size(state->record));
+	value_set_integer(value, column->type, record_size(state->record));
 }
 
 static void get_part_length(struct query_state *state, const struct column *column,
@@ -178,8 +145,9 @@ static void get_part_length(struct query_state *state, const struct column *colu
 	struct bytes part = part_of(state, which);
 
 	if (part.size)
-		set_integer(value, column->type,
-		            which == PART_STACK ? stack_contents(part).size : load64(part.data));
+		value_set_integer(value, column->type,
+		                  which == PART_STACK ? stack_contents(part).size
+		                                      : load64(part.data));
 }
 
 static void get_ips_item(struct query_state *state, size_t index, struct value *value)
@@ -187,56 +155,7 @@ static void get_ips_item(struct query_state *state, size_t index, struct value *
 	struct cursor words = { .rest = bytes_from(callchain_words(part_of(state, PART_CALLCHAIN)),
 		                                   8 * index) };
 
-	set_integer(value, VALUE_ADDRESS, cursor_u64(&words));
-}
-
-static void get_reading(struct query_state *state, const struct column *column, struct value *value)
-{
-	const struct increase *reading = state->reading;
-	uint64_t which = column->field->variant;
-
-	if (!reading || (which && record_type(state->record) != RECORD_STAT &&
-	                 !(state->event->attr.read_format & which)))
-		return;
-	set_integer(value, column->type,
-	            !which                  ? reading->reading.value
-	            : which == READ_ENABLED ? reading->reading.enabled
-	                                    : reading->reading.running);
-}
-
-/* False unless the sample reads both. */
-static bool find_ipc_counts(const struct query_state *state,
-                            uint64_t counts[COUNTS_INSTRUCTIONS + 1])
-{
-	unsigned found = 0;
-
-	for (size_t i = is_sample(state) ? state->counters.count : 0; i--;) {
-		enum counter_role role =
-			counter_role(state->preamble, state->counters.increases[i].event);
-
-		counts[role] = state->counters.increases[i].delta.value;
-		found |= 1u << role;
-	}
-	return (found | 1u << COUNTS_OTHER) == (2u << COUNTS_INSTRUCTIONS) - 1;
-}
-
-static void get_ipc(struct query_state *state, const struct column *column, struct value *value)
-{
-	uint64_t counts[COUNTS_INSTRUCTIONS + 1] = { 0 };
-
-	if (record_type(state->record) == RECORD_STAT && state->shows_readings) {
-		for (size_t role = 0; role < COUNT_OF(counts); role++)
-			counts[role] =
-				(uint64_t)MIN(state->round.sums.of[role] + 0.5, (double)INT64_MAX);
-	} else if (!find_ipc_counts(state, counts)) {
-		return;
-	}
-	if (column->type == VALUE_INTEGER) {
-		set_integer(value, VALUE_INTEGER, counts[column->field->variant]);
-	} else if (counts[COUNTS_CYCLES]) {
-		value->type = VALUE_REAL;
-		value->real = (double)counts[COUNTS_INSTRUCTIONS] / (double)counts[COUNTS_CYCLES];
-	}
+	value_set_integer(value, VALUE_ADDRESS, cursor_u64(&words));
 }
 
 static void get_comm(struct query_state *state, const struct column *column, struct value *value)
@@ -250,7 +169,7 @@ static void get_comm(struct query_state *state, const struct column *column, str
 		thread = threads_get(&state->machine->threads, body_pid(state->record),
 		                     body_tid(state->record));
 	if (thread) {
-		set_text(value, thread->comm, thread->comm_serial);
+		value_set_text(value, thread->comm, thread->comm_serial);
 	} else if (record_type(state->record) == RECORD_STAT) {
 		value->text = bytes_before_nul(bytes_from(counted_thread(state), 8));
 		value->type = value->text.size ? VALUE_TEXT : VALUE_ABSENT;
@@ -265,7 +184,8 @@ static void get_dso(struct query_state *state, const struct column *column, stru
 	if (!is_sample(state))
 		return;
 	file = query_place(state)->file;
-	set_text(value, file ? file->path : unknown_name, file ? file->serial : UNKNOWN_IDENTITY);
+	value_set_text(value, file ? file->path : unknown_name,
+	               file ? file->serial : UNKNOWN_IDENTITY);
 	value->alias = file ? file->short_name : NULL;
 }
 
@@ -277,9 +197,9 @@ static void get_sym(struct query_state *state, const struct column *column, stru
 		return;
 	function = place_function(state->machine->places, query_place(state));
 	if (column->type == VALUE_TEXT)
-		set_text(value, function->name, function->identity);
+		value_set_text(value, function->name, function->identity);
 	else if (function->name != unknown_name)
-		set_integer(value, column->type, function->into);
+		value_set_integer(value, column->type, function->into);
 }
 
 static void get_srcfunc(struct query_state *state, const struct column *column, struct value *value)
@@ -288,7 +208,7 @@ static void get_srcfunc(struct query_state *state, const struct column *column, 
 		is_sample(state) ? place_sources(state->machine->places, query_place(state)) : NULL;
 
 	if (sources && sources->inlined_count)
-		set_text(value, sources->all->function.name, sources->all->function.identity);
+		value_set_text(value, sources->all->function.name, sources->all->function.identity);
 	else
 		get_sym(state, column, value);
 }
@@ -303,15 +223,15 @@ static void get_srcline(struct query_state *state, const struct column *column, 
 		return;
 	place = query_place(state);
 	location = sources_line(place_sources(state->machine->places, place), place->file);
-	set_text(value, location ? location->text : unknown_name,
-	         location ? location->identity : UNKNOWN_IDENTITY);
+	value_set_text(value, location ? location->text : unknown_name,
+	               location ? location->identity : UNKNOWN_IDENTITY);
 	value->alias = location ? location->short_text : NULL;
 }
 
 static void get_depth(struct query_state *state, const struct column *column, struct value *value)
 {
 	if (is_sample(state))
-		set_integer(value, column->type, query_call_stack(state)->count);
+		value_set_integer(value, column->type, query_call_stack(state)->count);
 }
 
 static void get_callchain_item(struct query_state *state, size_t index, struct value *value)
@@ -319,65 +239,7 @@ static void get_callchain_item(struct query_state *state, size_t index, struct v
 	const struct function *function =
 		stack_function_at(query_call_stack(state), state->machine->places, index);
 
-	set_text(value, function->name, function->identity);
-}
-
-enum value_type tracepoint_type(const struct tracepoint_field *field, bool indexed)
-{
-	size_t size = indexed ? field->element_size : field->size;
-
-	if (field->is_text && !indexed)
-		return VALUE_TEXT;
-	if ((!indexed && (field->is_array || field->is_dynamic)) || !size || size > 8)
-		return VALUE_BYTES;
-	return field->is_address ? VALUE_ADDRESS : VALUE_INTEGER;
-}
-
-static struct bytes raw_bytes(const struct query_state *state, const struct tracepoint_field *field)
-{
-	return tracepoint_field_bytes(field, raw_contents(part_of(state, PART_RAW)),
-	                              state->tracepoints.big_endian);
-}
-
-static void decode_raw(const struct query_state *state, const struct tracepoint_field *field,
-                       enum value_type type, struct bytes bytes, struct value *value)
-{
-	struct cursor cursor = { .rest = bytes, .big_endian = state->tracepoints.big_endian };
-	uint64_t number;
-
-	*value = (struct value){ .type = bytes.data ? type : VALUE_ABSENT };
-	if (!bytes.data)
-		return;
-	if (!is_integer_type(value->type) || !bytes.size) {
-		value->text = value->type == VALUE_TEXT ? bytes_before_nul(bytes) : bytes;
-		return;
-	}
-	number = cursor_number(&cursor, bytes.size);
-	value->integer = field->is_signed && !field->is_address
-	                         ? load_signed((const uint8_t *)&number, bytes.size)
-	                         : (__int128)number;
-}
-
-void tracepoint_value(const struct query_state *state, const struct tracepoint_field *field,
-                      struct value *value)
-{
-	decode_raw(state, field, tracepoint_type(field, false), raw_bytes(state, field), value);
-}
-
-static void get_raw(struct query_state *state, const struct column *column, struct value *value)
-{
-	const struct tracepoint_field *field =
-		is_sample(state) ? column->raw[state->event->index] : NULL;
-	struct bytes array;
-
-	if (field && !column->indexed) {
-		tracepoint_value(state, field, value);
-	} else if (field) {
-		array = bytes_from(raw_bytes(state, field), column->index * field->element_size);
-		if (array.size >= field->element_size)
-			decode_raw(state, field, tracepoint_type(field, true),
-			           bytes_at(array.data, field->element_size), value);
-	}
+	value_set_text(value, function->name, function->identity);
 }
 
 static void gather_plain(const struct field *field, const struct batch *batch,

@@ -1,8 +1,8 @@
-/* The syntax of --where. Operators bind as in Go, so `addr & 0xfff == 0` means what it seems to. */
+#include "query/parser.h"
+
 #include "base/date.h"
 #include "base/memory.h"
 #include "base/parse.h"
-#include "query/expression.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -86,7 +86,7 @@ static struct node *constant(struct value value)
 	return node;
 }
 
-/* A backslash keeps the quote or another backslash; before anything else it stays, for globs. */
+/* A backslash escapes the quote or a backslash. Any other one is kept, since globs use it. */
 static struct node *parse_string(struct parser *parser)
 {
 	const char *at = parser->at + 1;

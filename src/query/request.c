@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/parse.h"
 #include "query/event_pattern.h"
+#include "query/parser.h"
 
 #include <ctype.h>
 

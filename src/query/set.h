@@ -1,7 +1,9 @@
 /* Numbers and names to test a value against. Zeroed, it is empty. */
 #pragma once
 
-#include "query/field.h"
+#include "base/buffer.h"
+#include "base/table.h"
+#include "query/value.h"
 
 struct range {
 	__int128 first;
@@ -17,7 +19,8 @@ struct set {
 	char **globs;
 	size_t glob_count;
 	struct buffer text;
-	uint64_t *memo; /* a text's identity, shifted, and the answer */
+	uint64_t
+		*memo; /* recent answers: a text's identity times two, plus one if it is a member */
 };
 
 void set_add_range(struct set *set, __int128 first, __int128 last);

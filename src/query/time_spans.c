@@ -70,7 +70,10 @@ static int add_slice(void *context, char *text)
 	return add_span(context, start, stop);
 }
 
-/* Between two commas are one span's stop and the next one's start. A date may hold spaces too. */
+/*
+ * In "1,2 3,4" the text between the commas is one span's stop and the next one's start. A date may
+ * hold a space too, so this cuts at the space that leaves two valid ends. It gives the second.
+ */
 static char *split_between_spans(char *text)
 {
 	for (char *space = strrchr(text, ' '); space;

@@ -8,9 +8,9 @@
 #include "format/record.h"
 
 struct sweeps {
-	uint64_t newest;
-	uint64_t newest_at_marker;
-	uint64_t bound; /* nothing older is still to come */
+	uint64_t newest;           /* of the times so far */
+	uint64_t newest_at_marker; /* what that was at the last marker */
+	uint64_t bound;            /* nothing older is still to come */
 };
 
 static inline void sweeps_see(struct sweeps *sweeps, uint64_t time)
@@ -35,6 +35,7 @@ static inline void time_range_add(struct time_range *range, uint64_t time)
 {
 	if (!is_real_time(time))
 		return;
+	/* Less one, a `first` of 0 wraps to the largest time, which saves a test. */
 	if (time - 1 < range->first - 1)
 		range->first = time;
 	if (time > range->last)

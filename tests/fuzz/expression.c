@@ -1,6 +1,7 @@
 /* Any text as --where, --time, a list, a date and a rule. Conditions run on a small sample. */
 #include "base/date.h"
 #include "harness.h"
+#include "query/evaluate.h"
 #include "query/request.h"
 #include "rewrite/names/name_rules.h"
 #include "stream/descriptors.h"

@@ -13,7 +13,7 @@ struct busy_thread {
 	char comm[64];
 };
 
-/* A stage, which takes the other records in time order. Samples may be counted ahead of those. */
+/* Send it the records other than samples, in time order, and count samples with busiest_count(). */
 struct busiest {
 	struct stage stage;
 	struct threads threads;

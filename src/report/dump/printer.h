@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "query/field.h"
+#include "query/column.h"
 
 enum notation { NOTATION_TEXT, NOTATION_JSON, NOTATION_TABS, NOTATION_CSV };
 

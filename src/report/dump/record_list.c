@@ -4,6 +4,7 @@
 #include "base/memory.h"
 #include "format/layout.h"
 #include "query/ipc.h"
+#include "query/raw_values.h"
 #include "report/dump/sample_lines.h"
 #include "stream/out/preamble_records.h"
 

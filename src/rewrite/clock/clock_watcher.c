@@ -1,6 +1,7 @@
 /*
- * New clock data acts on every sample that perf has not printed yet, and samples reach us
- * late. So from a change on, records are put in order until the stream has caught up with it.
+ * perf applies new clock data to every sample that it has not printed yet, so the data must come
+ * after all older samples and before all newer ones. Samples reach us late and out of order. So
+ * once the clock has changed, records are sorted until the stream has passed that moment.
  */
 #include "rewrite/clock/clock_watcher.h"
 
@@ -16,7 +17,7 @@ struct clock_watcher {
 	struct live_clock *clock;
 	struct clock_data anchor;
 	uint64_t measured_at;
-	uint64_t wall_lead; /* over CLOCK_MONOTONIC, which shows a step at no cost */
+	uint64_t wall_lead; /* wall clock minus CLOCK_MONOTONIC: a cheap way to see a step */
 
 	struct buffer changes; /* clock_data that the stream has not reached */
 	struct stage *order;   /* while there are any */

@@ -1,6 +1,7 @@
 #include "rewrite/names/relabeler.h"
 
 #include "base/memory.h"
+#include "format/bodies.h"
 #include "query/set.h"
 
 #include <sys/stat.h>
