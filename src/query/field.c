@@ -242,6 +242,16 @@ static void get_callchain_item(struct query_state *state, size_t index, struct v
 	value_set_text(value, function->name, function->identity);
 }
 
+static uint64_t identify_comm(struct query_state *state)
+{
+	return query_thread(state)->comm_serial;
+}
+
+static uint64_t identify_sym(struct query_state *state)
+{
+	return place_function(state->machine->places, query_place(state))->identity;
+}
+
 static void gather_plain(const struct field *field, const struct batch *batch,
                          struct numbers *restrict numbers)
 {
@@ -323,9 +333,9 @@ const struct field field_table[] = {
 	IPC("ipc", VALUE_REAL, COUNTS_OTHER),
 	{ "ips", get_part_length, VALUE_LIST, DUMPED, 0, SAMPLE_CALLCHAIN, "-g", .part = PART_CALLCHAIN,
 	  .item_type = VALUE_ADDRESS, .get_item = get_ips_item },
-	{ "comm", get_comm, VALUE_TEXT, FIELD_OF_THREAD_MAP, NEEDS_MACHINE, .sample_bits = SAMPLE_TID },
+	{ "comm", get_comm, VALUE_TEXT, FIELD_OF_THREAD_MAP, NEEDS_MACHINE, .sample_bits = SAMPLE_TID, .identify = identify_comm },
 	{ "dso", get_dso, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
-	{ "sym", get_sym, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
+	{ "sym", get_sym, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP, .identify = identify_sym },
 	{ "symoff", get_sym, VALUE_ADDRESS, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
 	{ "srcfunc", get_srcfunc, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
 	{ "srcline", get_srcline, VALUE_TEXT, 0, NEEDS_MACHINE | NEEDS_LINES, .sample_bits = SAMPLE_IP },

@@ -62,6 +62,8 @@ struct field {
 	uint8_t shift;
 	uint8_t size;
 
+	/* Gives only the identity of a sample's text, which is quicker; may be NULL. */
+	uint64_t (*identify)(struct query_state *state);
 	/* Gives the numbers of a whole batch; may be NULL. */
 	void (*gather)(const struct field *field, const struct batch *batch,
 	               struct numbers *numbers);

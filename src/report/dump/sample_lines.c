@@ -24,6 +24,7 @@ struct step {
 	const struct column *columns;
 	size_t column_count;
 	struct sample_word word;
+	uint64_t (*identify)(struct query_state *state); /* gives the word, if it is not NULL */
 
 	/* What stands around a number. */
 	uint8_t label[SHORT_COPY];
@@ -86,7 +87,8 @@ static void plan_number(const struct printer *printer, struct step *step)
 /* Makes one step of two that repeat, unless they follow from different words. */
 static bool absorb(struct step *last, const struct step *next)
 {
-	if (last->kind != STEP_REPEATING || next->kind != STEP_REPEATING ||
+	if (last->kind != STEP_REPEATING || next->kind != STEP_REPEATING || last->identify ||
+	    next->identify ||
 	    (last->word.mask && next->word.mask && last->word.offset != next->word.offset))
 		return false;
 	last->word.offset = last->word.mask ? last->word.offset : next->word.offset;
@@ -103,7 +105,9 @@ static void plan_line(const struct sample_lines *lines, const struct event *even
 		const struct column *column = &lines->columns->all[i];
 		struct step step = { .kind = STEP_REPEATING, .columns = column, .column_count = 1 };
 
-		if (!column_word(column, event, &step.word))
+		if (column->field->identify)
+			step.identify = column->field->identify;
+		else if (!column_word(column, event, &step.word))
 			step.kind = STEP_GENERAL;
 		else if (column->field->size == 8 && step.word.mask)
 			plan_number(lines->printer, &step);
@@ -192,7 +196,9 @@ void sample_lines_print(struct sample_lines *lines, struct query_state *state)
 	end = plan->steps + plan->count;
 	at = buffer_room(out, plan->count * STEP_ROOM);
 	for (const struct step *step = plan->steps; step < end; step++) {
-		uint64_t word = load64(sample + step->word.offset) & step->word.mask;
+		uint64_t word = step->identify
+		                        ? step->identify(state)
+		                        : load64(sample + step->word.offset) & step->word.mask;
 		uint8_t *after =
 			step->kind == STEP_GENERAL ? NULL : put_step(lines, step, word, at);
 
