@@ -19,6 +19,7 @@ for row in map(json.loads, sys.stdin):
     if row["type"] == "EVENT_UPDATE": print(row["name"])')
 }
 
+# Survives: it holds the names that the test above expects against perf, and runs no tool.
 @test "they are spelled as perf spells them" {
 	need_perf
 	for reader in "${READERS[@]}"; do
@@ -32,8 +33,8 @@ for row in map(json.loads, sys.stdin):
 		read -ra words <<<"$scenario"
 		generate "${words[@]}" >in
 		emit once perf-annotate-names in
-		perf-annotate-names once | cmp - once
-		assert_equal "$(names_in once)" "$(names_in in)"
+		assert_same_bytes once <(perf-annotate-names once)
+		assert_same <(names_in in) <(names_in once)
 		assert_equal "$(perf-dump once | grep -c '^EVENT_UPDATE.* name=')" "$(perf-dump once | grep -c '^ATTR')"
 	done
 }

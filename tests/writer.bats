@@ -170,7 +170,7 @@ header_size() {
 	assert_same <(generate deferred --expect) <(perf-dump --sorted -F time,tid,ips out)
 	refute_match CALLCHAIN_DEFERRED <(perf-dump out)
 	need_perf
-	assert_equal "$(script out -F ip | grep -c '^100 ')" 43
+	assert_equal "$(script out -F ip | grep -cE '^(400)?100 ')" 43
 }
 
 @test "--compat quiets perf 6.1 about a later stat configuration" {

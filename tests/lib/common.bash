@@ -109,6 +109,7 @@ stat_rows() {
 # emit FILE COMMAND...: the command must succeed, and write a recording that passes the check.
 emit() {
 	"${@:2}" >"$1"
+	[[ -s $1 ]] || fail "'${*:2}' wrote nothing"
 	perf-dump --check "$1"
 }
 
