@@ -75,3 +75,10 @@ load lib/common
 	emit out perf-cat in
 	assert_equal "$(perf-dump out | grep -c '^ATTR.*ids=\[[0-9]*\]$')" 2
 }
+
+@test "the compression feature of a file that is not compressed is left out, since perf 7.2 refuses it" {
+	generate later_stat unused_compression=1 --file >in
+	refute_match COMPRESSED <(perf-cat in | perf-dump)
+	perf-cat in -o out
+	assert_equal $(($(od -An -tu8 -j72 -N8 out) >> 27 & 1)) 0
+}

@@ -133,8 +133,9 @@ void collector_add_feature(struct collector *collector, uint64_t id, struct buff
 
 	if (!accept_feature(collector, id, body))
 		return;
-	if (id == FEATURE_COMPRESSED && body->size >= 8 && load32(body->data + 4))
-		draft->origin.compressed = true;
+	/* perf stat record writes one of zeros, for which perf 7.2 refuses the file. */
+	if (id == FEATURE_COMPRESSED)
+		draft->origin.compressed |= body->size >= 8 && load32(body->data + 4);
 	else if (id == FEATURE_DIR_FORMAT)
 		draft->origin.directory = true;
 	else if (body->size || may_be_empty(id))

@@ -62,9 +62,11 @@ def kernel_traces(rec, base=KERNEL_BASE):
     rec.write_rounds()
 
 
-def later_stat(rec, aggregation=1, version="", any_cpu=0):
+def later_stat(rec, aggregation=1, version="", any_cpu=0, unused_compression=0):
     """The start of a perf stat record from perf 6.5 or later."""
     event = rec.event("cycles", 0, 0, parts="", period=0, ids=[1], read_format=r.ENABLED | r.RUNNING)
+    if unused_compression:
+        rec.features[27] = bytes(20)
     if version:
         rec.features[5] = rec.string(str(version))
     rec.stat_maps([r.NONE] if any_cpu else [0], 0)
