@@ -93,7 +93,6 @@ struct stage *exporter_new(const struct export_format *format, struct export_opt
 							.symbols = options.symbols,
 							.stacks = options.stacks,
 							.detail = FRAMES_BY_ADDRESS,
-							.in_time_order = format->in_time_order,
 						});
 
 	exporter->format = format;

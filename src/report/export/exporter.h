@@ -20,7 +20,6 @@ struct exporter;
 
 struct export_format {
 	size_t size; /* of its struct */
-	bool in_time_order;
 	int (*sample)(struct exporter *exporter, const struct sample *sample, uint32_t series);
 	int (*write)(struct exporter *exporter, struct packer *packer);
 	void (*release)(struct exporter *exporter);

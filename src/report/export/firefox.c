@@ -1,106 +1,34 @@
 #include "report/export/firefox.h"
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "query/event_kind.h"
 #include "report/export/firefox_tables.h"
 #include "report/export/json_columns.h"
+#include "report/export/tracks.h"
 
 /* The profiler upgrades an older version as it loads it, so this need not follow its releases. */
 #define FORMAT_VERSIONS "\"version\":33,\"preprocessedProfileVersion\":66"
 
-enum { HELD_SIZE_MAX = 4 * MIB, NS_PER_US = 1000 };
-
-struct point {
-	uint64_t time;
-	uint64_t weight;
-	uint32_t stack;
-} __attribute__((packed));
-
-struct track_key {
-	uint32_t pid;
-	uint32_t tid;
-	uint32_t series;
-};
-
-/* Points that were moved to the spool. */
-struct chunk {
-	uint64_t offset;
-	size_t size;
-};
-
-struct track {
-	struct track_key key;
-	const struct name *comm; /* the latest */
-	uint64_t first_time;
-	uint64_t last_time;
-	size_t length;
-	struct chunk *chunks;
-	size_t chunk_count;
-	struct buffer held; /* the points after those */
-};
+enum { NS_PER_US = 1000 };
 
 struct firefox {
 	struct exporter exporter;
-	struct table tracks;
-	struct track *latest;
+	struct tracks tracks;
 	struct table process_names; /* a pointer to a name, by pid */
-	struct spool spool;
-	size_t held_size;
 };
-
-static int spool_tracks(struct firefox *firefox)
-{
-	TABLE_FOR_EACH(struct track, track, &firefox->tracks) {
-		if (!track->held.size)
-			continue;
-		*APPEND(track->chunks, track->chunk_count) =
-			(struct chunk){ firefox->spool.size, track->held.size };
-		if (spool_append(&firefox->spool, buffer_bytes(&track->held)))
-			return -1;
-		buffer_free(&track->held);
-	}
-	firefox->held_size = 0;
-	return 0;
-}
-
-static struct track *track_of(struct firefox *firefox, struct track_key key)
-{
-	if (!firefox->latest || memcmp(&firefox->latest->key, &key, sizeof(key)) != 0) {
-		firefox->latest =
-			table_obtain(&firefox->tracks, BYTES_OF(key), sizeof(struct track));
-		firefox->latest->key = key;
-	}
-	return firefox->latest;
-}
-
-/*
- * A track's times must not fall. A sample that has none follows the track's last by a millisecond,
- * or, where others have times, stands at the latest of those.
- */
-static uint64_t time_in_track(const struct exporter *exporter, const struct track *track,
-                              uint64_t time)
-{
-	if (!is_real_time(time))
-		time = exporter->last_time ? exporter->last_time : track->length * NS_PER_MS;
-	return MAX(time, track->last_time);
-}
 
 static int take_sample(struct exporter *exporter, const struct sample *sample, uint32_t series)
 {
-	struct firefox *firefox = (struct firefox *)exporter;
+	struct tracks *tracks = &((struct firefox *)exporter)->tracks;
 	struct track *track =
-		track_of(firefox, (struct track_key){ sample->pid, sample->tid, series });
-	const struct point point = { time_in_track(exporter, track, sample->time), sample->weight,
-		                     sample->stack->id };
+		tracks_obtain(tracks, (struct track_key){ sample->pid, sample->tid, series });
+	struct point point = { sample->time, sample->weight, sample->stack->id };
 
-	if (!track->length++)
-		track->first_time = point.time;
-	track->last_time = point.time;
-	track->comm = sample->comm;
-	buffer_add(&track->held, BYTES_OF(point));
-	firefox->held_size += sizeof(point);
-	return firefox->held_size < HELD_SIZE_MAX ? 0 : spool_tracks(firefox);
+	/* It stands at the latest time so far. If there is none, samples are a millisecond apart.
+	 */
+	if (!is_real_time(point.time))
+		point.time = exporter->last_time ? exporter->last_time : track->length * NS_PER_MS;
+	return track_add(tracks, track, point, sample->comm);
 }
 
 enum column { COLUMN_STACK, COLUMN_TIME, COLUMN_TIME_WEIGHT, COLUMN_WEIGHT, COLUMN_CPU };
@@ -151,16 +79,11 @@ static int write_column(struct writer *writer, const struct track *track, const 
 	writer->row = 0;
 	writer->time = writer->firefox->exporter.first_time;
 	json_start_column(writer->packer, name);
-	for (size_t i = 0; i < track->chunk_count; i++) {
-		const struct chunk *chunk = &track->chunks[i];
-
-		writer->loaded.size = 0;
-		if (spool_read(&writer->firefox->spool, buffer_extend(&writer->loaded, chunk->size),
-		               chunk->size, chunk->offset))
+	for (size_t part = 0; part <= track->chunk_count; part++) {
+		if (track_read(&writer->firefox->tracks, track, part, &writer->loaded))
 			return -1;
 		write_cells(writer, column, &writer->loaded);
 	}
-	write_cells(writer, column, &track->held);
 	json_add(writer->packer, "]");
 	return 0;
 }
@@ -193,7 +116,7 @@ static const struct name **process_name(struct firefox *firefox, const struct tr
 
 static void name_processes(struct firefox *firefox)
 {
-	TABLE_FOR_EACH(struct track, track, &firefox->tracks)
+	TABLE_FOR_EACH(struct track, track, &firefox->tracks.all)
 		if (!*process_name(firefox, track) || track->key.pid == track->key.tid)
 			*process_name(firefox, track) = track->comm;
 }
@@ -243,9 +166,9 @@ static int write_track(struct writer *writer, const struct track *track)
 
 static const struct track *longest_track(const struct firefox *firefox)
 {
-	const struct track *longest = table_first(&firefox->tracks);
+	const struct track *longest = table_first(&firefox->tracks.all);
 
-	TABLE_FOR_EACH(struct track, track, &firefox->tracks)
+	TABLE_FOR_EACH(struct track, track, &firefox->tracks.all)
 		if (track->length > longest->length)
 			longest = track;
 	return longest;
@@ -309,9 +232,9 @@ static int write_profile(struct exporter *exporter, struct packer *packer)
 	write_meta(firefox, packer);
 	writer.stack_rows = firefox_write_tables(&exporter->profile.stacks, packer);
 	json_start_column(packer, "threads");
-	TABLE_FOR_EACH(struct track, track, &firefox->tracks) {
+	TABLE_FOR_EACH(struct track, track, &firefox->tracks.all) {
 		json_separate(packer, count++);
-		status = write_track(&writer, track);
+		status = track_sort(&firefox->tracks, track) ? -1 : write_track(&writer, track);
 		if (status)
 			break;
 	}
@@ -321,26 +244,16 @@ static int write_profile(struct exporter *exporter, struct packer *packer)
 	return status;
 }
 
-static void free_track(void *value)
-{
-	struct track *track = value;
-
-	free(track->chunks);
-	buffer_free(&track->held);
-}
-
 static void release(struct exporter *exporter)
 {
 	struct firefox *firefox = (struct firefox *)exporter;
 
-	table_clear(&firefox->tracks, free_track);
+	tracks_free(&firefox->tracks);
 	table_clear(&firefox->process_names, NULL);
-	spool_free(&firefox->spool);
 }
 
 const struct export_format firefox_format = {
 	.size = sizeof(struct firefox),
-	.in_time_order = true,
 	.sample = take_sample,
 	.write = write_profile,
 	.release = release,
