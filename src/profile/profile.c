@@ -66,7 +66,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 
 	if (before && deliver_backlog(profile))
 		return -1;
-	places->with_lines |= profile->options.detail == FRAMES_BY_ADDRESS;
+	places->with_lines |= profile->options.detail != FRAMES_BY_FUNCTION;
 	while (profile->event_count < stage->in->event_count)
 		APPEND(profile->events, profile->event_count);
 	if (profile->ops->describe && profile->ops->describe(profile))

@@ -63,6 +63,18 @@ static const struct module *intern_module(struct stacks *stacks, const struct ma
 	return module;
 }
 
+static const struct module *module_of(struct stacks *stacks, const struct mapped_file *file)
+{
+	size_t slot = file->serial % RECENT_MODULES;
+
+	if (!stacks->recent_modules[slot].module ||
+	    stacks->recent_modules[slot].serial != file->serial) {
+		stacks->recent_modules[slot].serial = file->serial;
+		stacks->recent_modules[slot].module = intern_module(stacks, file);
+	}
+	return stacks->recent_modules[slot].module;
+}
+
 static uint32_t intern_frame(struct stacks *stacks, struct frame frame)
 {
 	const uint64_t key[] = {
@@ -132,7 +144,8 @@ static const struct nest *intern_nest(struct stacks *stacks, struct bytes frames
 static void add_address(struct stacks *stacks, struct frame *frame, const struct place *place,
                         const struct source_function *source)
 {
-	frame->offset = place->offset;
+	if (stacks->detail == FRAMES_BY_ADDRESS)
+		frame->offset = place->offset;
 	if (!source)
 		return;
 	if (source->linkage_name)
@@ -154,21 +167,22 @@ static uint32_t frame_at(struct stacks *stacks, const struct place *place,
 		.in_kernel = place->file && mapped_in_kernel(place->file->kind),
 		.inlined = function != &place->function,
 	};
+	bool is_placed =
+		stacks->detail == FRAMES_BY_ADDRESS || (stacks->detail == FRAMES_BY_LINE && source);
 
-	/* An identity is of one binary, and of either a symbol or an inlined function. */
-	if (recent && stacks->detail == FRAMES_BY_FUNCTION) {
-		if (!recent->frame) {
-			uint32_t id = intern_frame(stacks, frame);
-
-			recent->frame = stacks->frames[id];
-		}
-		return recent->frame->id;
-	}
-	if (place->file)
-		frame.module = intern_module(stacks, place->file);
-	if (stacks->detail == FRAMES_BY_ADDRESS)
+	if (place->file && (!recent || stacks->detail != FRAMES_BY_FUNCTION))
+		frame.module = module_of(stacks, place->file);
+	if (is_placed)
 		add_address(stacks, &frame, place, source);
-	return intern_frame(stacks, frame);
+	if (!recent || is_placed)
+		return intern_frame(stacks, frame);
+	/* An identity is of one binary, and of either a symbol or an inlined function. */
+	if (!recent->frame || recent->frame->module != frame.module) {
+		uint32_t id = intern_frame(stacks, frame);
+
+		recent->frame = stacks->frames[id];
+	}
+	return recent->frame->id;
 }
 
 uint32_t stacks_nest_at(struct stacks *stacks, struct places *places, struct place *place)

@@ -27,7 +27,7 @@ struct frame {
 	const struct name *function; /* NULL if no symbol covers it */
 	const struct module *module; /* NULL if nothing was mapped there; see frame_detail */
 
-	/* With FRAMES_BY_ADDRESS. All but the offset need debug information, or are NULL or 0. */
+	/* See frame_detail. All but the offset need debug information, or are NULL or 0. */
 	uint64_t offset; /* in the module; the same for a frame and those inlined into it */
 	const struct name *linkage_name;
 	const struct name *file;
@@ -55,6 +55,7 @@ struct stack {
 
 enum frame_detail {
 	FRAMES_BY_FUNCTION, /* a frame has its module only where it has no function */
+	FRAMES_BY_LINE,     /* as by address, but without the offset */
 	FRAMES_BY_ADDRESS,
 };
 
@@ -62,10 +63,10 @@ enum frame_detail {
 struct recent_function {
 	uint64_t identity;
 	const struct name *name;
-	const struct frame *frame; /* with FRAMES_BY_FUNCTION */
+	const struct frame *frame; /* the one without an offset or a line */
 };
 
-enum { RECENT_FUNCTIONS = 16384 };
+enum { RECENT_MODULES = 16, RECENT_FUNCTIONS = 16384 };
 
 /* Zeroed but for the detail and options, it is ready. A machine's places can serve only one. */
 struct stacks {
@@ -90,6 +91,10 @@ struct stacks {
 	struct table nest_table;
 	struct buffer nest_key;
 	struct buffer text;
+	struct {
+		uint64_t serial; /* of the mapped file */
+		const struct module *module;
+	} recent_modules[RECENT_MODULES];
 	struct recent_function recent_functions[RECENT_FUNCTIONS];
 };
 
