@@ -180,13 +180,13 @@ store 2 $(line_of storing:) serve"
 		"$(perf-fold -e offcpu-time in | awk '{ sum += $NF } END { printf "%.0f", sum }')"
 }
 
-@test "a long Firefox profile is whole, and waits on disk" {
-	flood 500000 >in
+@test "a long Firefox track waits on disk, and is put in order though its thread changed CPUs" {
+	flood 500000 --one-thread >in
 	perf-export --count --to firefox in >out
-	assert_equal "$(jq -c '[.threads[].samples | [.length, (.stack, .timeDeltas | length), (.weight | add)]] | transpose | map(add)' out)" \
-		'[500000,500000,500000,500000]'
+	assert_equal "$(jq -c '.threads[].samples | [.length, (.stack | length), (.weight | add), (.timeDeltas[1:] | [length, min, max])]' out)" \
+		'[500000,500000,500000,[499999,0.001,0.001]]'
 	need_plain_build
-	flood 1500000 >longer
+	flood 1500000 --one-thread >longer
 	assert_memory_below $(($(peak_kilobytes perf-export --to firefox in) + 8000)) perf-export --to firefox longer
 }
 

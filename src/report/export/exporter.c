@@ -92,7 +92,7 @@ struct stage *exporter_new(const struct export_format *format, struct export_opt
 	                                        (struct profile_options){
 							.symbols = options.symbols,
 							.stacks = options.stacks,
-							.detail = FRAMES_BY_ADDRESS,
+							.detail = format->detail,
 						});
 
 	exporter->format = format;

@@ -20,6 +20,7 @@ struct exporter;
 
 struct export_format {
 	size_t size; /* of its struct */
+	enum frame_detail detail;
 	int (*sample)(struct exporter *exporter, const struct sample *sample, uint32_t series);
 	int (*write)(struct exporter *exporter, struct packer *packer);
 	void (*release)(struct exporter *exporter);

@@ -254,6 +254,7 @@ static void release(struct exporter *exporter)
 
 const struct export_format firefox_format = {
 	.size = sizeof(struct firefox),
+	.detail = FRAMES_BY_LINE,
 	.sample = take_sample,
 	.write = write_profile,
 	.release = release,

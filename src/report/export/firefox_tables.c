@@ -1,7 +1,7 @@
 #include "report/export/firefox_tables.h"
 
+#include "base/id_table.h"
 #include "base/memory.h"
-#include "report/export/call_tree.h"
 #include "report/export/json_columns.h"
 #include "report/export/labels.h"
 
@@ -17,17 +17,19 @@ enum { SOURCE_PATH, SOURCE_COLUMNS };
 enum { SYMBOL_NAME, SYMBOL_MODULE, SYMBOL_COLUMNS };
 enum { FUNC_NAME, FUNC_MODULE, FUNC_KEY, FUNC_SOURCE = FUNC_KEY, FUNC_LINE, FUNC_COLUMNS };
 enum { FRAME_FUNC, FRAME_SYMBOL, FRAME_DEPTH, FRAME_LINE, FRAME_CATEGORY, FRAME_COLUMNS };
+enum { NODE_PARENT, NODE_FRAME, NODE_COLUMNS }; /* of the stack table, which is a tree */
 
 struct rows {
 	size_t columns;
 	struct buffer cells;
-	struct table indexes; /* plus one, by key */
+	struct id_table keys;
 };
 
-/* The row that a frame got, which depends on what it is inlined into. */
+/* What is the same for a frame wherever it stands. */
 struct known_frame {
-	uint32_t row; /* plus one */
-	uint32_t outer;
+	bool is_known;
+	uint32_t cells[FRAME_COLUMNS];
+	uint32_t row; /* unless it is inlined */
 };
 
 struct tables {
@@ -36,13 +38,18 @@ struct tables {
 	struct rows symbols;
 	struct rows funcs;
 	struct rows frames;
+	struct rows nodes;
 	struct known_frame *known; /* by frame id */
-	struct call_tree tree;
+
+	/* The stack that was added last, and its nodes from the outermost. The next often starts
+	 * alike. */
+	const struct stack *previous;
+	struct buffer path;
 };
 
 static size_t row_count(const struct rows *rows)
 {
-	return table_count(&rows->indexes);
+	return rows->keys.count;
 }
 
 static uint32_t *row_at(const struct rows *rows, size_t index)
@@ -52,68 +59,86 @@ static uint32_t *row_at(const struct rows *rows, size_t index)
 
 static uint32_t obtain_row(struct rows *rows, const uint32_t *cells, size_t key_columns)
 {
-	uint32_t *index = table_obtain(
-		&rows->indexes, bytes_at(cells, key_columns * sizeof(*cells)), sizeof(*index));
+	size_t count = row_count(rows);
+	uint32_t index =
+		id_table_obtain(&rows->keys, bytes_at(cells, key_columns * sizeof(*cells)));
 
-	if (!*index) {
-		*index = (uint32_t)row_count(rows);
+	if (index == count)
 		buffer_add(&rows->cells, bytes_at(cells, rows->columns * sizeof(*cells)));
-	}
-	return *index - 1;
+	return index;
 }
 
 static void free_rows(struct rows *rows)
 {
 	buffer_free(&rows->cells);
-	table_clear(&rows->indexes, NULL);
+	id_table_free(&rows->keys);
 }
 
-/* `outer` is the row of the frame that it is inlined into, or NONE. */
-static uint32_t add_frame(struct tables *tables, const struct frame *frame, uint32_t outer)
+static void learn_frame(struct tables *tables, const struct frame *frame, struct known_frame *known)
 {
 	uint32_t source =
 		frame->file ? obtain_row(&tables->sources, &frame->file->id, SOURCE_COLUMNS) : NONE;
 	const uint32_t func[] = { intern_label(tables->stacks, frame)->id,
 		                  frame->module ? frame->module->id : NONE, source,
 		                  frame->first_line ? frame->first_line : NONE };
-	uint32_t row[FRAME_COLUMNS] = {
-		[FRAME_FUNC] = obtain_row(&tables->funcs, func, FUNC_KEY),
-		[FRAME_SYMBOL] = NONE,
-		[FRAME_LINE] = NONE,
-		[FRAME_CATEGORY] = frame->in_kernel ? CATEGORY_KERNEL : CATEGORY_USER,
-	};
+	uint32_t *cells = known->cells;
 
+	known->is_known = true;
+	cells[FRAME_FUNC] = obtain_row(&tables->funcs, func, FUNC_KEY);
+	cells[FRAME_CATEGORY] = frame->in_kernel ? CATEGORY_KERNEL : CATEGORY_USER;
 	/* The format has one file for a function, and a line in any other would be misread. */
-	if (frame->line && row_at(&tables->funcs, row[FRAME_FUNC])[FUNC_SOURCE] == source)
-		row[FRAME_LINE] = frame->line;
-	if (outer != NONE) {
-		row[FRAME_SYMBOL] = row_at(&tables->frames, outer)[FRAME_SYMBOL];
-		row[FRAME_DEPTH] = row_at(&tables->frames, outer)[FRAME_DEPTH] + 1;
-	} else if (frame->module && frame->function) {
-		row[FRAME_SYMBOL] = obtain_row(&tables->symbols, func, SYMBOL_COLUMNS);
-	}
-	return obtain_row(&tables->frames, row, FRAME_COLUMNS);
+	cells[FRAME_LINE] =
+		frame->line && row_at(&tables->funcs, cells[FRAME_FUNC])[FUNC_SOURCE] == source
+			? frame->line
+			: NONE;
+	if (frame->inlined)
+		return;
+	cells[FRAME_SYMBOL] = frame->module && frame->function
+	                              ? obtain_row(&tables->symbols, func, SYMBOL_COLUMNS)
+	                              : NONE;
+	known->row = obtain_row(&tables->frames, cells, FRAME_COLUMNS);
 }
 
+/* `caller` is a node. An inlined frame always has one. */
 static uint32_t frame_row(struct tables *tables, const struct frame *frame, uint32_t caller)
 {
 	struct known_frame *known = &tables->known[frame->id];
-	uint32_t outer =
-		frame->inlined && caller != NO_NODE ? tables->tree.nodes[caller].frame : NONE;
+	const uint32_t *outer;
 
-	if (!known->row || known->outer != outer)
-		*known = (struct known_frame){ add_frame(tables, frame, outer) + 1, outer };
-	return known->row - 1;
+	if (!known->is_known)
+		learn_frame(tables, frame, known);
+	if (!frame->inlined)
+		return known->row;
+	outer = row_at(&tables->frames, row_at(&tables->nodes, caller)[NODE_FRAME]);
+	known->cells[FRAME_SYMBOL] = outer[FRAME_SYMBOL];
+	known->cells[FRAME_DEPTH] = outer[FRAME_DEPTH] + 1;
+	return obtain_row(&tables->frames, known->cells, FRAME_COLUMNS);
+}
+
+static size_t shared_depth(const struct stack *a, const struct stack *b)
+{
+	size_t depth = 0;
+
+	while (depth < a->depth && depth < b->depth &&
+	       a->frames[a->depth - 1 - depth] == b->frames[b->depth - 1 - depth])
+		depth++;
+	return depth;
 }
 
 static uint32_t add_stack(struct tables *tables, const struct stack *stack)
 {
-	uint32_t node = NO_NODE;
+	size_t shared = tables->previous ? shared_depth(tables->previous, stack) : 0;
+	uint32_t *path = (uint32_t *)buffer_room(&tables->path, stack->depth * sizeof(*path));
+	uint32_t node = shared ? path[shared - 1] : NONE;
 
-	for (size_t i = stack->depth; i--;) {
-		uint32_t row = frame_row(tables, stack_frame(tables->stacks, stack, i), node);
+	tables->previous = stack;
+	for (size_t i = stack->depth - shared; i--;) {
+		const uint32_t cells[] = {
+			node, frame_row(tables, stack_frame(tables->stacks, stack, i), node)
+		};
 
-		node = call_tree_obtain(&tables->tree, (struct call_node){ node, row });
+		node = obtain_row(&tables->nodes, cells, NODE_COLUMNS);
+		path[stack->depth - 1 - i] = node;
 	}
 	return node;
 }
@@ -250,20 +275,16 @@ static void write_frames(const struct rows *frames, struct packer *packer)
 	json_add(packer, "}");
 }
 
-static void write_tree(const struct call_tree *tree, struct packer *packer)
+static void write_nodes(const struct rows *nodes, struct packer *packer)
 {
-	json_start_table(packer, "stackTable", tree->count);
-	json_start_column(packer, "frame");
-	for (size_t i = 0; i < tree->count; i++) {
-		json_separate(packer, i);
-		text_add_decimal(&packer->pending, tree->nodes[i].frame);
-	}
-	json_add(packer, "]");
+	json_start_table(packer, "stackTable", row_count(nodes));
+	write_column(packer, "frame", nodes, NODE_FRAME, "null");
 	json_start_column(packer, "prefixOffset");
-	for (size_t i = 0; i < tree->count; i++) {
+	for (size_t i = 0; i < row_count(nodes); i++) {
+		uint32_t parent = row_at(nodes, i)[NODE_PARENT];
+
 		json_separate(packer, i);
-		text_add_decimal(&packer->pending,
-		                 tree->nodes[i].parent == NO_NODE ? 0 : i - tree->nodes[i].parent);
+		text_add_decimal(&packer->pending, parent == NONE ? 0 : i - parent);
 	}
 	json_add(packer, "]}");
 }
@@ -281,7 +302,7 @@ static void write_shared(const struct tables *tables, struct packer *packer)
 	write_symbols(&tables->symbols, packer);
 	write_funcs(&tables->funcs, packer);
 	write_frames(&tables->frames, packer);
-	write_tree(&tables->tree, packer);
+	write_nodes(&tables->nodes, packer);
 	json_add(packer, "}");
 }
 
@@ -294,6 +315,7 @@ uint32_t *firefox_write_tables(struct stacks *stacks, struct packer *packer)
 		.symbols.columns = SYMBOL_COLUMNS,
 		.funcs.columns = FUNC_COLUMNS,
 		.frames.columns = FRAME_COLUMNS,
+		.nodes.columns = NODE_COLUMNS,
 		.known = alloc_zeroed(stacks->frame_count, sizeof(*tables.known)),
 	};
 
@@ -306,7 +328,8 @@ uint32_t *firefox_write_tables(struct stacks *stacks, struct packer *packer)
 	free_rows(&tables.symbols);
 	free_rows(&tables.funcs);
 	free_rows(&tables.frames);
+	free_rows(&tables.nodes);
 	free(tables.known);
-	call_tree_free(&tables.tree);
+	buffer_free(&tables.path);
 	return stack_rows;
 }

@@ -377,6 +377,7 @@ static void release(struct exporter *exporter)
 
 const struct export_format pprof_format = {
 	.size = sizeof(struct pprof),
+	.detail = FRAMES_BY_ADDRESS,
 	.sample = take_sample,
 	.write = write_profile,
 	.release = release,
