@@ -19,6 +19,7 @@ load lib/common
 	generate tasks events=cpu-clock,page-faults size=128 >pipe
 	generate tasks events=cpu-clock,page-faults size=128 --file >file
 	perf-cat pipe | cmp - pipe
+	perf-dump file | grep '^ATTR.* size=128 '
 	perf-cat file >converted
 	perf-annotate-names pipe >edited
 	perf-cat --compat pipe >compatible

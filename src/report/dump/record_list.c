@@ -293,7 +293,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 		return -1;
 	choose_fields(list, stage->in);
 	printer_forget(&list->printer);
-	return preamble_send(stage->in, before, stage);
+	return preamble_list(stage->in, before, stage);
 }
 
 static void release(struct stage *stage)

@@ -35,7 +35,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 	struct type_counter last = { .stage.ops = &ops,
 		                     .tallies = ((struct type_counter *)stage)->tallies };
 
-	return preamble_send(stage->in, before, &last.stage)
+	return preamble_list(stage->in, before, &last.stage)
 	               ? -1
 	               : stage_describe(stage->next, stage->in);
 }

@@ -16,12 +16,20 @@ static size_t piped_attr_size(const struct preamble *preamble, const struct even
 	return align_up(MAX(event->attr.size, ATTR_SIZE_OF_6_3), 8);
 }
 
-static int send_attr(const struct preamble *preamble, const struct event *event,
-                     struct buffer *record, struct stage *to)
+static size_t listed_attr_size(const struct preamble *preamble, const struct event *event)
+{
+	(void)preamble;
+	return align_up(MAX(event->attr.size, ATTR_SIZE_BASE), 8);
+}
+
+typedef size_t attr_sizer(const struct preamble *preamble, const struct event *event);
+
+static int send_attr(const struct event *event, size_t size, struct buffer *record,
+                     struct stage *to)
 {
 	record->size = 0;
 	record_begin(record, RECORD_ATTR, 0);
-	event_add_attr(event, piped_attr_size(preamble, event), record);
+	event_add_attr(event, size, record);
 	buffer_add(record, bytes_at(event->ids.data,
 	                            MIN(event->ids.size, RECORD_ALIGNED_MAX - record->size)));
 	return stage_record(to, record_end(record, 0));
@@ -95,7 +103,8 @@ static bool needs_name_update(const struct preamble *now, const struct event *ev
 	       (now->origin.file_mode || undescribed) && (!event->index || event->ids.size);
 }
 
-int preamble_send(const struct preamble *now, const struct preamble *before, struct stage *to)
+static int send_all(const struct preamble *now, const struct preamble *before,
+                    attr_sizer *attr_size, struct stage *to)
 {
 	size_t known = before ? before->event_count : 0;
 	bool new_tracepoint = false;
@@ -106,7 +115,7 @@ int preamble_send(const struct preamble *now, const struct preamble *before, str
 
 	for (size_t i = known; i < now->event_count && !status; i++) {
 		new_tracepoint |= now->events[i].attr.type == PMU_TRACEPOINT;
-		status = send_attr(now, &now->events[i], &record, to);
+		status = send_attr(&now->events[i], attr_size(now, &now->events[i]), &record, to);
 	}
 	if (!status && !features_first)
 		status = send_features(now, before, &record, to);
@@ -122,4 +131,14 @@ int preamble_send(const struct preamble *now, const struct preamble *before, str
 	}
 	buffer_free(&record);
 	return status;
+}
+
+int preamble_send(const struct preamble *now, const struct preamble *before, struct stage *to)
+{
+	return send_all(now, before, piped_attr_size, to);
+}
+
+int preamble_list(const struct preamble *now, const struct preamble *before, struct stage *to)
+{
+	return send_all(now, before, listed_attr_size, to);
 }

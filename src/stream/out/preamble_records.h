@@ -20,6 +20,9 @@ static inline bool event_fits_pipe(const struct event *event)
  */
 int preamble_send(const struct preamble *now, const struct preamble *before, struct stage *to);
 
+/* The same for a stage that only shows them, so attrs do not grow for perf 6.3's sake. */
+int preamble_list(const struct preamble *now, const struct preamble *before, struct stage *to);
+
 /* Adds the EVENT_UPDATE for an event's name. */
 const uint8_t *name_update_build(struct buffer *out, const struct event *event);
 
