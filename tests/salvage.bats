@@ -79,3 +79,62 @@ load lib/common
 	generate tasks >in
 	assert_refused 1 "a second recording starts here" perf-cat --salvage <(cat in in)
 }
+
+@test "samples between stray records are kept, and those that are skipped are counted" {
+	generate strays >in
+	emit out perf-cat --salvage in
+	assert_samples out 20
+	generate strays isolated=1 >in
+	emit out perf-cat --salvage in 2>said
+	grep -F "with at least $((20 - $(samples_in out))) samples in them" said
+}
+
+@test "a stream from a run that did not end well is unfinished, until it is salvaged" {
+	for format in "" --file; do
+		generate tasks ${format:+"$format"} >whole
+		{ cat whole && printf '\377cut'; } >in
+		assert_refused 1 "unfinished: the command that wrote it failed" perf-cat < <(cat in)
+		assert_unfinished refused.out
+		assert_samples refused.out 300
+		emit out perf-cat --salvage in 2>said
+		grep -F "recovered 300 samples; skipped 0 bytes" said
+		perf-cat whole | cmp - out
+	done
+}
+
+@test "a file that shrinks to a record's end while it is read is truncated" {
+	for format in pipe file; do
+		flood 100000 | perf-cat --format "$format" -o in
+		# The reader is held up by its output, far before the place of the cut.
+		MAY_FAIL=1 perf-dump -F tid,time in 2>said | {
+			read -r
+			python3 -c 'import os, struct
+data = open("in", "rb").read()
+at = 16 if data[8] == 16 else struct.unpack_from("<Q", data, 40)[0]
+while at < len(data) * 0.9:
+    at += struct.unpack_from("<H", data, at + 6)[0]
+os.truncate("in", at)'
+			cat >/dev/null
+		} && fail "it ended well"
+		grep -F "the file shrank while it was read" said
+	done
+}
+
+@test "the file that perf record --switch-output is writing takes its header from a finished one" {
+	need_recorder
+	workload faults faults.c
+	# shellcheck disable=SC2016
+	perf record -q -B --no-bpf-event --switch-output=signal -m 16 -e page-faults:u -c 1 -o live -- bash -c '
+		kill -USR2 $PPID
+		until compgen -G "live.2*" >/dev/null; do sleep 0.02; done
+		until (($(stat -c %s live) > 100000)); do ./faults 3000; done
+		mkdir kept && cp live live.2* kept'
+	assert_refused 1 "its header is zeros): perf record --switch-output" perf-cat kept/live
+	emit out perf-cat --salvage kept/live
+	(($(script out -F event,ip,sym | grep -c 'page-faults:u: .* touch_pages') > 500))
+
+	# A finished file of another run has other ids, and may have other events.
+	rm kept/live.2*
+	perf record -q -B --no-bpf-event -e cpu-clock:u -c 100000 -o kept/live.2000010100000000 true
+	assert_refused 1 "only a finished file of the same --switch-output run" perf-cat --salvage kept/live
+}

@@ -17,6 +17,7 @@ struct file {
 	struct file_header header;
 	uint64_t size;
 	uint64_t feature_bytes;
+	uint64_t sections_end;
 	struct buffer section;
 	struct file_section initial_records; /* simpleperf's, or empty */
 };
@@ -210,6 +211,7 @@ static int read_features(struct file *file)
 			                    "incomplete");
 			continue;
 		}
+		file->sections_end = MAX(file->sections_end, section.offset + section.size);
 		if (read_feature(file, id, section))
 			return -1;
 	}
@@ -231,6 +233,21 @@ static bool is_finished_and_empty(struct file *file)
 	return is_inside(file, first) && first.offset >= entry.offset + features * sizeof(entry);
 }
 
+/* File mode that went to a pipe or to stdout has the mark after its last section. */
+static int look_for_unfinished_mark(struct file *file)
+{
+	struct file_section attrs = file->header.attrs;
+	uint64_t end = MAX(file->sections_end, attrs.offset + attrs.size);
+
+	if (file->size - end != UNFINISHED_MARK_SIZE)
+		return 0;
+	if (load_section(file, (struct file_section){ end, UNFINISHED_MARK_SIZE }))
+		return -1;
+	if (is_unfinished_mark(buffer_bytes(&file->section)))
+		damage_defer(file->damage, UNFINISHED_MESSAGE);
+	return 0;
+}
+
 static int read_sections(struct file *file)
 {
 	struct file_section data = file->header.data;
@@ -247,7 +264,10 @@ static int read_sections(struct file *file)
 	is_cut = file->damage->features_lost;
 	source_seek(file->source, MIN(data.offset, file->size),
 	            is_cut ? file->size : data.offset + data.size);
-	return is_cut ? 0 : read_features(file);
+	if (is_cut)
+		return 0;
+	file->sections_end = data.offset + data.size;
+	return read_features(file) ? -1 : look_for_unfinished_mark(file);
 }
 
 int file_header_read(struct intake *intake)
@@ -284,4 +304,21 @@ int file_header_read(struct intake *intake)
 		            file.initial_records.offset + file.initial_records.size);
 	}
 	return 0;
+}
+
+int file_header_borrow(struct intake *intake, uint64_t size, struct source *lender)
+{
+	struct file file = { lender, intake->damage, intake->collector, .size = lender->file_size };
+	struct preamble *draft = collector_draft(intake->collector);
+	int status;
+
+	memcpy(&file.header, lender->window.data, sizeof(file.header));
+	status = read_events(&file) ? -1 : read_features(&file);
+	buffer_free(&file.section);
+	/* The lender's build ids and times are of its own samples. */
+	intake->collector->held.size = 0;
+	preamble_forget_time_range(draft);
+	draft->origin.file_mode = true;
+	source_consume(intake->source, size);
+	return status;
 }

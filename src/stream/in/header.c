@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "format/header.h"
 #include "stream/in/file_header.h"
+#include "stream/in/lost_header.h"
 
 enum { QUOTE_MAX = 48 };
 
@@ -26,6 +27,9 @@ static int fail_for_start(struct bytes bytes)
 	for (size_t i = 0; i < COUNT_OF(packed); i++)
 		if (bytes_start_with(bytes, bytes_of_string(packed[i].magic)))
 			return fail("%s", packed[i].advice);
+	if (bytes.size >= 8 && !load64(bytes.data))
+		return fail(
+			"it starts with zeros; is its recorder still running, or was it killed?");
 	if (text >= MIN(bytes.size, 8))
 		return fail("it starts with text (\"%.*s\")", (int)MIN(text, QUOTE_MAX),
 		            bytes.data);
@@ -60,6 +64,8 @@ static int find_magic(struct intake *intake)
 	if (!source->window.size)
 		return damage_fatal(intake->damage, 0,
 		                    "the input is empty; did the command before this one fail?");
+	if (is_unfinished_mark(source->window))
+		return damage_fatal(intake->damage, 0, UNFINISHED_MESSAGE);
 	if (bytes_start_with(source->window, bytes_of_string("PERFFILE")))
 		return damage_fatal(
 			intake->damage, 0,
@@ -121,13 +127,42 @@ static int fetch_late_preamble(struct intake *intake)
 	return MIN(status, 0);
 }
 
+#define ZERO_HEADER_MESSAGE                                                                        \
+	"unfinished file (its header is zeros): perf record --switch-output is still writing it, " \
+	"or was killed"
+
+static int replace_lost_header(struct intake *intake, uint64_t size)
+{
+	struct source lender;
+	int status;
+
+	if (damage_salvageable(intake->damage, 0, ZERO_HEADER_MESSAGE))
+		return -1;
+	if (lost_header_find_lender(intake->source, size, &lender)) {
+		note("%s: took the events from %s", intake->source->name, lender.name);
+		status = file_header_borrow(intake, size, &lender);
+	} else {
+		status = damage_fatal(
+			intake->damage, 0,
+			"only a finished file of the same --switch-output run says what "
+			"the events are; name this FILE as the input, with one of those "
+			"beside it as FILE.TIMESTAMP");
+	}
+	source_close(&lender);
+	return status;
+}
+
 int header_read(struct intake *intake)
 {
 	struct source *source = intake->source;
 	struct record_head first;
 	uint64_t size;
 
-	if (source_need(source, PIPE_HEADER_SIZE) || find_magic(intake))
+	if (source_need(source, PIPE_HEADER_SIZE) || lost_header_measure(source, &size))
+		return -1;
+	if (size)
+		return replace_lost_header(intake, size);
+	if (find_magic(intake))
 		return -1;
 	if (source->window.size < PIPE_HEADER_SIZE)
 		return damage_fatal(intake->damage, source->offset + source->window.size,

@@ -27,8 +27,13 @@ static int plain_step(struct intake *intake)
 /* Fails through fail() unless the input has ended where a whole recording can. */
 static int validate_ending(const struct reader *reader)
 {
-	struct bytes rest = reader->intake.source->window;
+	const struct source *source = reader->intake.source;
+	struct bytes rest = source->window;
 
+	if (source->regular && source->offset + rest.size < MIN(source->limit, source->file_size))
+		return fail("truncated: the file shrank while it was read");
+	if (is_unfinished_mark(rest))
+		return fail(UNFINISHED_MESSAGE);
 	if (reader->damage.after_records)
 		return fail("%s", reader->damage.after_records);
 	if (rest.size > 1 && text_prefix_length(rest) == rest.size)
@@ -42,12 +47,21 @@ static int validate_ending(const struct reader *reader)
 	return 0;
 }
 
+static void count_cut_record(struct intake *intake, struct bytes rest)
+{
+	intake->damage->skipped_bytes += rest.size;
+	if (rest.size >= RECORD_HEADER_SIZE)
+		intake->damage->skipped_samples +=
+			head_of(rest.data, intake->big_endian).type == RECORD_SAMPLE;
+}
+
 static int check_ending(struct reader *reader)
 {
 	const struct source *source = reader->intake.source;
 
-	reader->damage.skipped_bytes +=
-		source->window.size + reader->intake.decompressor.output.size;
+	if (!is_unfinished_mark(source->window))
+		count_cut_record(&reader->intake, source->window);
+	count_cut_record(&reader->intake, buffer_bytes(&reader->intake.decompressor.output));
 	return validate_ending(reader)
 	               ? damage_salvageable(&reader->damage, source->offset, error_message())
 	               : 0;

@@ -4,7 +4,8 @@
  * It does so in steps, each of which calls only those to its right:
  *
  *     reader -> header -> file_header -> recorder -> intake -> collector -> draft -> validate
- *           \-> salvage --------------------------/        \-> dialect, decompressor
+ *           \         \-> lost_header             /        \-> dialect, decompressor
+ *            \-> salvage ------------------------/
  *
  * All of them tell what is wrong with the input through damage.h.
  */

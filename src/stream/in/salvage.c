@@ -60,28 +60,59 @@ static bool is_convincing(struct intake *intake, const uint8_t *record)
 	       align_up(sample_used_size(plan, record), 8) == record_size(record);
 }
 
+/* The size of a record at `at` whose type alone is wrong, if a convincing one follows it; else 0.
+ */
+static size_t stray_size(struct intake *intake, size_t at)
+{
+	const struct source *source = intake->source;
+	size_t size = head_of(source->window.data + at, intake->big_endian).size;
+	bool at_end;
+
+	/* The window must hold the whole run. */
+	if (size < RECORD_HEADER_SIZE || at + size + 2ul * RECORD_SIZE_MAX > SOURCE_WINDOW_MAX)
+		return 0;
+	if (!whole_size(intake, at + size, &at_end))
+		return source->window.size == at + size ? size : 0;
+	return is_convincing(intake, source->window.data + at + size) ? size : 0;
+}
+
+/* Whether `length` convincing records start at the window. A stray one may stand between two. */
 static bool run_starts_here(struct intake *intake, int length)
 {
+	const struct source *source = intake->source;
 	size_t at = 0;
 
-	for (int found = 0; found < length; found++) {
+	for (int found = 0; found < length;) {
 		bool at_end;
 		size_t size = whole_size(intake, at, &at_end);
-		const uint8_t *record = intake->source->window.data + at;
+		const uint8_t *record = source->window.data + at;
 
-		if (!size)
-			return found &&
-			       (at_end || text_prefix_length(bytes_from(intake->source->window,
-			                                                at)) >= SHORT_TEXT);
-		if (!is_convincing(intake, record))
+		if (size && is_convincing(intake, record)) {
+			/* What follows these cannot be judged until they are taken. */
+			if (intake_has_payload(intake, record) ||
+			    head_of(record, intake->big_endian).type == RECORD_ATTR)
+				return true;
+			found++;
+		} else if (!found || at_end ||
+		           text_prefix_length(bytes_from(source->window, at)) >= SHORT_TEXT) {
+			return found;
+		} else if (!(size = stray_size(intake, at))) {
 			return false;
-		/* What follows these cannot be judged until they are taken. */
-		if (intake_has_payload(intake, record) ||
-		    head_of(record, intake->big_endian).type == RECORD_ATTR)
-			return true;
+		}
 		at += size;
 	}
 	return true;
+}
+
+/* A sample that is about to be skipped, because too little around it is sound. */
+static bool sample_starts_here(struct intake *intake)
+{
+	const struct bytes *window = &intake->source->window;
+	bool at_end;
+
+	return window->size >= RECORD_HEADER_SIZE &&
+	       head_of(window->data, intake->big_endian).type == RECORD_SAMPLE &&
+	       whole_size(intake, 0, &at_end) && is_convincing(intake, window->data);
 }
 
 static void add_to_gap(struct source *source, struct gap *gap, size_t size)
@@ -104,6 +135,7 @@ static int find_resumption(struct intake *intake, struct gap *gap)
 			gap->resumed = run_starts_here(intake, gap->only_text ? 1 : RUN_TO_RESUME);
 		if (gap->resumed)
 			return 0;
+		intake->damage->skipped_samples += sample_starts_here(intake);
 		gap->only_text &= source->window.data[0] >= 0x80 ||
 		                  text_prefix_length(bytes_at(source->window.data, 1));
 		add_to_gap(source, gap, 1);
@@ -163,6 +195,9 @@ static int tell_gap(struct intake *intake, const struct gap *gap, bool kept, con
 	uint64_t lost = gap->skipped + (kept ? 0 : gap->record_size);
 
 	intake->damage->skipped_bytes += lost;
+	if (!kept && gap->record_size)
+		intake->damage->skipped_samples +=
+			head_of(gap->bytes.data, intake->big_endian).type == RECORD_SAMPLE;
 	intake->compression_broken |=
 		intake->decompressor.stream && !(gap->only_text && (kept || !gap->record_size));
 	error_set("skipped %" PRIu64 " bytes: %s", lost, problem);

@@ -16,6 +16,11 @@ bool starts_recording(struct bytes bytes)
 	       bytes_start_with(bytes, bytes_of_string(HEADER_MAGIC_SWAPPED));
 }
 
+bool is_unfinished_mark(struct bytes bytes)
+{
+	return bytes_equal(bytes, bytes_at(UNFINISHED_MARK, UNFINISHED_MARK_SIZE));
+}
+
 int fail_for_garbage(struct bytes bytes)
 {
 	size_t text = text_prefix_length(bytes);

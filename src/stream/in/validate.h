@@ -41,3 +41,8 @@ int validate_and_swap(const struct preamble *preamble, uint8_t *record);
 int fail_for_garbage(struct bytes bytes);
 
 bool starts_recording(struct bytes bytes);
+
+/* Whether these bytes, the input's last, are those that our tools leave when they do not end well.
+ */
+bool is_unfinished_mark(struct bytes bytes);
+#define UNFINISHED_MESSAGE "unfinished: the command that wrote it failed or was cut short"

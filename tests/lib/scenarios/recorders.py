@@ -137,3 +137,12 @@ def sched_stats(rec):
     rec.event("unlisted")
     data = rec.file()
     rec.file = lambda *_: data[:32] + bytes(8) + data[40:]
+
+
+def strays(rec, kind=70000, isolated=0):
+    """Twenty samples, each followed by a record of an impossible type, or else by mere junk."""
+    event = rec.event("cpu-clock", ids=[1])
+    rec.comm("app", 100)
+    for step in range(20):
+        rec.records.append(rec.sample_bytes(event, time=START + step, pid=100, tid=100, cpu=0, ip=APP, period=1))
+        rec.records.append(b"\1\2\3\4" * 10 if isolated else rec.record(kind, bytes(32)))
