@@ -60,7 +60,7 @@ salvaged_samples() {
 	assert_samples new "$(salvaged_samples first)"
 	assert_samples existing.partial "$(salvaged_samples first)"
 	assert_equal "$(salvaged_samples stream)" "$(salvaged_samples first)"
-	assert_unfinished stream
+	assert_refused 1 unfinished perf-dump --check stream
 }
 
 @test "a signal ends the wait for a FIFO that nobody writes" {
@@ -138,12 +138,12 @@ salvaged_samples() {
 
 @test "damage is still told at the far end of a pipeline, and perf reads what came before it" {
 	halves
-	for options in "" -z; do
+	for options in "" -z "--format file"; do
 		# shellcheck disable=SC2086
 		assert_refused 1 truncated perf-cat $options first
 		mv refused.out stream
 		assert_refused 1 "stdin: offset" bash -c 'cat stream | perf-annotate-names | perf-cat | perf-fold'
-		assert_equal "$(grep -c -e --salvage refused.err)" 3
+		assert_equal "$(grep -c unfinished refused.err)" 3
 		emit whole perf-cat --salvage stream
 		assert_samples whole "$(salvaged_samples first)"
 	done
@@ -159,7 +159,7 @@ salvaged_samples() {
 	flood 1500000 --no-markers >data
 	cksum data >before
 	assert_refused 1 "data is left as it was" bash -c 'TMPDIR=/nonexistent perf-filter --comms app data | perf-cat -o data'
-	[[ $stderr == *"cannot use a temporary file"* ]]
+	[[ $stderr == *"cannot use a temporary file"* && $stderr == *unfinished* ]]
 	assert_same before <(cksum data)
 }
 
@@ -170,8 +170,7 @@ salvaged_samples() {
 		wait_until is_stalled
 		kill -s $signal "$pid"
 		assert_ends_with SIG$signal
-		cat <&6 >out
-		assert_unfinished out
+		assert_refused 1 unfinished perf-dump --check <&6
 	done
 	generate tasks >in
 	ulimit -c 0
@@ -179,5 +178,5 @@ salvaged_samples() {
 	send in
 	kill -s XCPU "$pid"
 	assert_ends_with SIGXCPU
-	assert_unfinished out
+	assert_refused 1 unfinished perf-dump --check out
 }
