@@ -66,10 +66,26 @@ struct place *places_update(struct places *places, const struct maps *maps, uint
 	return place;
 }
 
+/*
+ * A signal handler returns to the start of one of these, though none called it. So its caller's
+ * address, which is one less, lies in the padding before.
+ */
+static bool look_up_signal_return(struct places *places, struct place *place)
+{
+	struct function *next = &place->function;
+
+	return (place->file->kind == MAPPED_FILE || place->file->kind == MAPPED_VDSO) &&
+	       look_up_function(&places->binaries, place->file, place->offset + 1,
+	                        place->address + 1, next) &&
+	       (!strcmp(next->name, "__restore_rt") ||
+	        !strcmp(next->name, "__kernel_rt_sigreturn"));
+}
+
 void place_fill_function(struct places *places, struct place *place)
 {
-	if (!place->file || !look_up_function(&places->binaries, place->file, place->offset,
-	                                      place->address, &place->function))
+	if (!place->file || (!look_up_function(&places->binaries, place->file, place->offset,
+	                                       place->address, &place->function) &&
+	                     !look_up_signal_return(places, place)))
 		place->function = (struct function){ unknown_name, UNKNOWN_IDENTITY, 0 };
 }
 
