@@ -192,3 +192,20 @@ reads_split_dwarf() {
 	assert_equal "$(perf-fold --short-names in | xargs)" "app;f 2 app;g 1"
 	assert_equal "$(perf-fold --root f in | xargs)" "app;f<int> 1 app;f<long> 1"
 }
+
+@test "a signal handler's caller is the code that it returns to" {
+	printf '%s\n' nop '.type __restore_rt, %function' '__restore_rt: nop' '.size __restore_rt, . - __restore_rt' \
+		'.type handler, %function' 'handler: nop' '.size handler, . - handler' >signal.s
+	cc -shared -nostdlib -o signal.so signal.s
+	nm -rn signal.so | awk '$2 == "t" { print $1 }' | xargs >stacks
+	assert_equal "$(generate in_code binary="$PWD/signal.so" stacks=stacks | perf-fold)" "app;__restore_rt;handler 1"
+}
+
+@test "call chains that are as long as the kernel allows are counted" {
+	build_nested
+	for length in 126 127 127 128; do
+		seq "$length" | xargs
+	done >stacks
+	run -0 --separate-stderr perf-fold <(generate in_code binary="$PWD/nested.so" stacks=stacks)
+	[[ $stderr == *"2 of 4 call stacks are at the kernel's limit"* ]]
+}

@@ -66,8 +66,26 @@ frames_of() {
 	need_recorder -g -m 2048
 	workload faults faults.c "${LEAN[@]}"
 	record in -e page-faults:u -c 1 -m 512 --call-graph dwarf,64 ./faults 2048
-	run -0 perf-fold <(perf-unwind in)
-	assert_line --regexp '^faults;descend;(descend;)*touch_pages '
+	emit out perf-unwind in 2>said
+	run -0 --separate-stderr perf-fold --count out
+	assert_line --regexp '^faults;\[truncated\];descend;(descend;)*touch_pages '
+	cut=$(awk '/truncated/ { sum += $NF } END { print sum }' <<<"$output")
+	grep -E "^perf-unwind: $cut of [0-9]+ call stacks are truncated.*--call-graph dwarf,65528" said
+	[[ $stderr == *"$cut of $(samples_in in) call stacks are truncated"* ]]
+	assert_same <(perf-fold in) <(perf-fold out)
+	assert_same <(perf-fold in) <(perf-filter --strip stack,regs out | perf-fold)
+	for reader in "${READERS[@]}"; do
+		assert_same <(read_with "$reader" out script --no-inline -F ip | grep -c .) <(perf-dump --no-inline -F depth out | awk '{ sum += $1 } END { print sum }')
+	done
+}
+
+@test "a whole stack is not called truncated" {
+	need_recorder -g -m 2048
+	workload faults faults.c "${LEAN[@]}"
+	record all -e page-faults:u -c 8 -m 2048 --call-graph dwarf ./faults 1024 20000
+	perf-filter -S touch_pages all | perf-fold >out 2>said
+	refute_match -F truncated out
+	[[ ! -s said ]]
 }
 
 @test "a sample whose binary is gone keeps its stack, for a later run" {
@@ -98,6 +116,13 @@ frames_of() {
 
 	assert_equal "$(frames_of "${sample[@]}" registers="pc:$leaf,lr:$in_middle,sp:0x7000" stack="$frames")" "innermost;middle;outermost"
 	assert_equal "$(frames_of "${sample[@]}" registers="pc:$stub,lr:$in_middle,sp:0x7000" stack="$frames")" "innermost@plt;middle;outermost"
+	# With 39-bit addresses, as on Android, the signature starts lower.
+	assert_equal "$(frames_of "${sample[@]}" registers="pc:$leaf,lr:$((in_middle | 0x5555 << 39)),sp:0x7000" stack="$frames")" "innermost;middle;outermost"
+	# A chain of frame pointers lacks a leaf's caller. In any other function, x30 is stale.
+	printf '%x %x %x\n' $((leaf - 0x400000)) $((in_middle - 0x400000 | 0x2a << 48)) $((in_outermost - 0x400000)) \
+		$((in_middle - 0x400000)) $((in_middle - 0x400000)) $((in_outermost - 0x400000)) >stacks
+	assert_equal "$(generate in_code "${sample[@]}" stacks=stacks kind=lr | perf-dump -F callchain | xargs)" \
+		"innermost;middle;outermost middle;outermost"
 	# The interrupted x30, sp and pc lie 69 words into the signal frame.
 	context="$(printf '0,%.0s' {1..69})$in_middle,$((0x7000 + 72 * 8)),$leaf"
 	assert_equal "$(frames_of "${sample[@]}" registers="pc:$leaf,lr:$(address_in arm.so restorer),sp:0x7000" stack="$context,$frames")" \

@@ -58,6 +58,16 @@ struct bytes chain_before_user(struct bytes words);
 /* The cookie that stands for the user part of a deferred call chain. */
 bool callchain_cookie(struct bytes part, uint64_t *cookie);
 
+/*
+ * perf-unwind ends a chain whose outer frames are missing with a second CONTEXT_USER. To perf that
+ * is an empty section, and the kernel never writes one.
+ */
+static inline bool chain_is_truncated(struct bytes words)
+{
+	return words.size > 8 && load64(words.data + words.size - 8) == CONTEXT_USER &&
+	       chain_before_user(words).size < words.size - 8;
+}
+
 /* A PART_CALLCHAIN is made in `chain` by adding words between these two calls. */
 void chain_begin(struct buffer *chain);
 struct bytes chain_end(struct buffer *chain);

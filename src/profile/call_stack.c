@@ -2,7 +2,14 @@
 
 #include "base/memory.h"
 
-enum { FRAMES_MAX = RECORD_SIZE_MAX / 8 + UNWIND_FRAMES_MAX + 2 };
+enum { FRAMES_MAX = RECORD_SIZE_MAX / 8 + UNWIND_FRAMES_MAX + 2, ARM64_LINK_REGISTER = 30 };
+
+/* On arm64, `perf record -g` adds this register and no other. */
+static bool has_link_register(const struct event *event)
+{
+	return plan_has(&event->plan, PART_REGS_USER) && !plan_has(&event->plan, PART_STACK) &&
+	       event->attr.sample_regs_user & BIT(ARM64_LINK_REGISTER);
+}
 
 int call_stack_describe(struct call_stack *stack, struct places *places,
                         const struct preamble *preamble)
@@ -11,6 +18,9 @@ int call_stack_describe(struct call_stack *stack, struct places *places,
 		stack->all = alloc_resize(NULL, FRAMES_MAX, sizeof(*stack->all));
 		stack->unwound = alloc_resize(NULL, 1, sizeof(*stack->unwound));
 	}
+	FOR_EACH_EVENT(event, preamble)
+		if (!places->rules.architecture && has_link_register(event))
+			places->rules.architecture = architecture_of(preamble, event);
 	return unwind_describe(places, preamble);
 }
 
@@ -60,16 +70,38 @@ static void add_branches(struct call_stack *stack, size_t before_user, const str
 		add(stack, load64(entries.data + at), maps);
 }
 
+/* A function that has not set up its frame, as a leaf never does, hides its caller from a chain. */
+static void add_leaf_caller(struct call_stack *stack, size_t leaf, struct places *places,
+                            const struct event *event, struct bytes registers)
+{
+	const struct architecture *architecture = places->rules.architecture;
+	struct code_address *code = &stack->all[leaf];
+	uint64_t earlier = event->attr.sample_regs_user & (BIT(ARM64_LINK_REGISTER) - 1);
+	struct cursor cursor = { .rest = registers };
+	uint64_t caller;
+
+	if (!architecture || architecture->call_pushes || cursor_u64(&cursor) != REGS_ABI_64 ||
+	    !caller_is_in_register(places, code->maps, code->address))
+		return;
+	cursor_take(&cursor, 8 * (size_t)__builtin_popcountll(earlier));
+	caller = cursor_u64(&cursor);
+	if (!caller)
+		return;
+	memmove(code + 1, code, (stack->count++ - leaf) * sizeof(*code));
+	code[1].address = without_signature(places, code->maps, caller) - 1;
+}
+
 void call_stack_collect(struct call_stack *stack, struct machine *machine,
                         const struct thread *thread, const struct event *event,
                         const uint8_t *sample)
 {
 	const struct sample_plan *plan = &event->plan;
 	const struct maps *user = &thread->process->maps;
-	size_t before_user = add_chain(stack, machine, thread,
-	                               callchain_words(sample_part(plan, sample, PART_CALLCHAIN)),
-	                               event_copies_stack(event));
+	struct bytes words = callchain_words(sample_part(plan, sample, PART_CALLCHAIN));
+	size_t before_user = add_chain(stack, machine, thread, words, event_copies_stack(event));
 
+	stack->truncated = chain_is_truncated(words);
+	stack->chain_length = event_copies_stack(event) ? 0 : stack->count;
 	if (plan->branch_sample_type & BRANCH_CALL_STACK && before_user != SIZE_MAX) {
 		struct bytes entries =
 			branch_entries(plan, sample_part(plan, sample, PART_BRANCHES));
@@ -83,6 +115,10 @@ void call_stack_collect(struct call_stack *stack, struct machine *machine,
 			stack->count = MIN(stack->count, before_user);
 		for (size_t i = 0; i < stack->unwound->count; i++)
 			add(stack, stack->unwound->addresses[i], user);
+		stack->truncated |= stack->unwound->truncated;
+	} else if (before_user < stack->count && has_link_register(event)) {
+		add_leaf_caller(stack, before_user, machine->places, event,
+		                sample_part(plan, sample, PART_REGS_USER));
 	}
 	if (!stack->count)
 		add(stack, sample_word(plan, sample, PART_IP, 0),

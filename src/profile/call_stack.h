@@ -15,6 +15,8 @@ struct code_address {
 struct call_stack {
 	struct code_address *all; /* innermost first */
 	size_t count;
+	bool truncated;      /* its outer frames are known to be missing */
+	size_t chain_length; /* how many addresses the kernel stored */
 	struct unwound *unwound;
 };
 

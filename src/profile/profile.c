@@ -5,6 +5,9 @@
 /* The backlog then lasts about as long as the kernel takes to list its symbols. */
 enum { BACKLOG_MAX = 8 * MIB };
 
+/* The default of kernel.perf_event_max_stack. A recording does not say if it was changed. */
+enum { CHAIN_LENGTH_MAX = 127 };
+
 /* A sample but for its stack. */
 struct outlined_sample {
 	uint64_t weight;
@@ -99,6 +102,9 @@ static void resolve(struct profile *profile, const struct event *event, const ui
 	uint64_t ids = sample_word(&event->plan, record, PART_TID, UINT64_MAX);
 
 	call_stack_collect(&profile->addresses, machine, thread, event, record);
+	profile->cut.all++;
+	profile->cut.short_copies += profile->addresses.truncated;
+	profile->cut.full_chains += profile->addresses.chain_length == CHAIN_LENGTH_MAX;
 	sample->time = sample_word(&event->plan, record, PART_TIME, 0);
 	sample->pid = (uint32_t)ids;
 	sample->tid = (uint32_t)(ids >> 32);
@@ -159,6 +165,7 @@ static int finish(struct stage *stage)
 	if (profile->rootless && !profile->stacks.count)
 		return fail("--root: no call stack has a function named '%s'",
 		            profile->options.stacks.root);
+	note_cut_stacks(&profile->cut);
 	note_losses(&profile->losses, profile->sample_records);
 	return profile->ops->finish ? profile->ops->finish(profile) : 0;
 }

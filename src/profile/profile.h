@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "profile/cut_stacks.h"
 #include "profile/stack_maker.h"
 #include "profile/weights.h"
 #include "stream/stage.h"
@@ -59,8 +60,9 @@ struct profile {
 	struct profiled_event *events; /* by index */
 	size_t event_count;
 	uint64_t sample_records;
-	uint64_t rootless;    /* samples that were left out for lacking the --root function */
-	struct losses losses; /* told in a note at the end */
+	uint64_t rootless;     /* samples that were left out for lacking the --root function */
+	struct losses losses;  /* told in a note at the end */
+	struct cut_stacks cut; /* likewise */
 
 	struct counters counters;
 	struct call_stack addresses;

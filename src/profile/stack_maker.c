@@ -1,6 +1,7 @@
 #include "profile/stack_maker.h"
 
 #include "base/memory.h"
+#include "profile/cut_stacks.h"
 
 /* In place of a nest's id: this bit, and an index into `held_nests`. */
 #define HELD ((uint32_t)1 << 31)
@@ -63,6 +64,8 @@ uint32_t stack_maker_outline(struct stack_maker *maker, struct places *places,
 			place->nest = maker->held_nests[place->nest - 1 - HELD] + 1;
 		nests[i] = place->nest - 1;
 	}
+	if (addresses->truncated)
+		nests[count++] = stacks_named_nest(maker->stacks, truncated_name);
 	return outline_of(maker, nests, count);
 }
 

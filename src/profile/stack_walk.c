@@ -1,5 +1,10 @@
 #include "profile/stack_walk.h"
 
+#include "base/memory.h"
+
+/* A frame that seems larger than a whole stack usually is comes from a wild pointer. */
+enum { FRAME_SIZE_MAX = 8 * MIB };
+
 int unwind_describe(struct places *places, const struct preamble *preamble)
 {
 	struct rules *rules = &places->rules;
@@ -83,7 +88,7 @@ static bool step(const struct architecture *architecture, const struct unwind_ru
 	state->known = known;
 	if (!read_register(state, rule->return_address, &caller))
 		return false;
-	state->registers[architecture->program_counter] = caller & architecture->address_mask;
+	state->registers[architecture->program_counter] = caller;
 	/* Each frame lies above the last, which is what ends a loop. Only a leaf may have none. */
 	cfa = state->registers[architecture->stack_pointer];
 	return caller && (cfa > below || (cfa == below && innermost));
@@ -111,11 +116,47 @@ static bool step_plainly(const struct architecture *architecture, struct plain_r
 		return false;
 	registers[architecture->stack_pointer] = cfa;
 	registers[architecture->frame_pointer] = frame_pointer;
-	registers[architecture->program_counter] = caller & architecture->address_mask;
+	registers[architecture->program_counter] = caller;
 	state->known = BIT(architecture->stack_pointer) | BIT(architecture->program_counter) |
 	               (BIT(architecture->frame_pointer) &
 	                (rule.frame_pointer_at ? UINT64_MAX : state->known));
 	return true;
+}
+
+/* The recording does not say how wide addresses are, so we try what kernels are built with. */
+uint64_t without_signature(struct places *places, const struct maps *maps, uint64_t address)
+{
+	static const uint8_t widths[] = { 52, 48, 47, 42, 39, 36 };
+
+	for (size_t i = 0; i < COUNT_OF(widths); i++) {
+		uint64_t plain = address & (BIT(widths[i]) - 1);
+
+		if (places_find(places, maps, plain - 1)->file)
+			return plain;
+	}
+	return address;
+}
+
+bool caller_is_in_register(struct places *places, const struct maps *maps, uint64_t address)
+{
+	const struct unwind_rule *rule = place_rule(places, places_find(places, maps, address));
+
+	if (rule->if_stopped_here)
+		rule = rule->if_stopped_here;
+	for (size_t i = 0; i < rule->saved_count; i++)
+		if (rule->saved[i].number == rule->return_address)
+			return false;
+	return !rule->unavailable && !rule->outermost &&
+	       rule->return_address == places->rules.architecture->return_address;
+}
+
+/* Without call-frame information, a frame beyond the top of the stack is a wrong guess. */
+static bool ends_beyond_copy(const struct unwind_rule *rule, const struct frame_state *state)
+{
+	uint64_t cfa;
+
+	return (!rule->guessed || state->stack_goes_on) && find_cfa(rule, state, &cfa) &&
+	       cfa - (state->stack_start + state->stack.size) - 1 < FRAME_SIZE_MAX;
 }
 
 /* False if a rule failed, which may be for want of a register that was forgotten. */
@@ -127,10 +168,15 @@ static bool walk(struct places *places, const struct maps *maps, struct frame_st
 	bool guessed = false;
 
 	for (result->count = 0; result->count < UNWIND_FRAMES_MAX;) {
-		uint64_t address = state.registers[architecture->program_counter] - !stopped_here;
-		struct place *place = places_find(places, maps, address);
+		uint64_t address = state.registers[architecture->program_counter];
 		const struct unwind_rule *rule;
+		struct place *place;
+		bool beyond;
 
+		if (architecture->signs_addresses && !stopped_here)
+			address = without_signature(places, maps, address);
+		address -= !stopped_here;
+		place = places_find(places, maps, address);
 		if (result->count &&
 		    (!place->file || (guessed && place->file->kind == MAPPED_DATA)))
 			return true;
@@ -147,12 +193,13 @@ static bool walk(struct places *places, const struct maps *maps, struct frame_st
 			result->blocked_by = place->file->path;
 		if (rule->unavailable || rule->outermost)
 			return true;
+		beyond = ends_beyond_copy(rule, &state);
 		if (!step(architecture, rule, &state, stopped_here))
-			return false;
+			return result->truncated = beyond;
 		stopped_here = rule->signal_frame;
 		guessed = rule->guessed;
 	}
-	return true;
+	return result->truncated = true;
 }
 
 void unwind(struct places *places, const struct thread *thread, const struct event *event,
@@ -164,6 +211,7 @@ void unwind(struct places *places, const struct thread *thread, const struct eve
 	uint64_t address;
 
 	result->count = 0;
+	result->truncated = false;
 	result->blocked_by = NULL;
 	if (abi == REGS_ABI_NONE)
 		return;
@@ -174,6 +222,7 @@ void unwind(struct places *places, const struct thread *thread, const struct eve
 	}
 	load_registers(architecture, event->attr.sample_regs_user, registers, &state);
 	state.stack = stack_contents(stack);
+	state.stack_goes_on = stack.size > 8 && state.stack.size == load64(stack.data);
 	if (!read_register(&state, architecture->stack_pointer, &state.stack_start) ||
 	    !read_register(&state, architecture->program_counter, &address)) {
 		result->blocked_by = "registers without the stack pointer and program counter";

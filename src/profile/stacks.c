@@ -198,6 +198,14 @@ uint32_t stacks_nest_at(struct stacks *stacks, struct places *places, struct pla
 	return intern_nest(stacks, buffer_bytes(frames))->id;
 }
 
+uint32_t stacks_named_nest(struct stacks *stacks, const char *name)
+{
+	uint32_t frame = intern_frame(
+		stacks, (struct frame){ .function = stacks_intern_name(stacks, name) });
+
+	return intern_nest(stacks, BYTES_OF(frame))->id;
+}
+
 const struct stack *stacks_add(struct stacks *stacks, const uint32_t *nests, size_t count)
 {
 	struct stack *stack;

@@ -100,8 +100,9 @@ struct stacks {
 
 const struct name *stacks_intern_name(struct stacks *stacks, const char *text)
 	__attribute__((returns_nonnull));
-/* Gives its id. */
+/* These two give its id. The second makes up a frame that has only a name. */
 uint32_t stacks_nest_at(struct stacks *stacks, struct places *places, struct place *place);
+uint32_t stacks_named_nest(struct stacks *stacks, const char *name);
 /* For a list of nests, innermost first, that has not been added before. */
 const struct stack *stacks_add(struct stacks *stacks, const uint32_t *nests, size_t count)
 	__attribute__((returns_nonnull));

@@ -1,6 +1,7 @@
 #include "rewrite/unwinder.h"
 
 #include "base/memory.h"
+#include "profile/cut_stacks.h"
 #include "profile/stack_walk.h"
 #include "stream/translate.h"
 
@@ -11,6 +12,7 @@ struct unwinder {
 	struct symbol_options options;
 	struct buffer chain;
 	struct table blocked; /* how many samples, by what stopped them */
+	struct cut_stacks cut;
 	struct unwound unwound;
 };
 
@@ -54,8 +56,12 @@ static void replace_stack(struct unwinder *unwinder, struct sample_parts *parts)
 	struct bytes user_words =
 		bytes_at(unwinder->unwound.addresses, 8 * unwinder->unwound.count);
 
-	sample_parts_set(parts, PART_CALLCHAIN,
-	                 chain_with_user(&unwinder->chain, words, user_words));
+	chain_with_user(&unwinder->chain, words, user_words);
+	if (unwinder->unwound.truncated)
+		buffer_add_u64(&unwinder->chain, CONTEXT_USER); /* see chain_is_truncated() */
+	unwinder->cut.all++;
+	unwinder->cut.short_copies += unwinder->unwound.truncated;
+	sample_parts_set(parts, PART_CALLCHAIN, chain_end(&unwinder->chain));
 	sample_parts_set_word(parts, PART_REGS_USER, REGS_ABI_NONE);
 	sample_parts_set_word(parts, PART_STACK, 0);
 }
@@ -100,6 +106,7 @@ static int finish(struct stage *stage)
 	TABLE_FOR_EACH(uint64_t, samples, &((struct unwinder *)stage)->blocked)
 		note("%" PRIu64 " sample%s raw stack: cannot unwind through %s", *samples,
 		     *samples == 1 ? " keeps its" : "s keep their", table_key(samples).data);
+	note_cut_stacks(&((struct unwinder *)stage)->cut);
 	return 0;
 }
 

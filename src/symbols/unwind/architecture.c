@@ -20,7 +20,6 @@ static const struct architecture architectures[] = {
 		.elf_machine = EM_X86_64,
 		.stack_pointer = 7, .frame_pointer = 6, .return_address = 16, .program_counter = 16,
 		.call_pushes = true,
-		.address_mask = UINT64_MAX,
 		.usual_mask = 0xff0fff,
 		/*                 ax dx cx bx si di bp sp r8 to r15                       ip */
 		.perf_register = { 0, 3, 2, 1, 4, 5, 6, 7, 16, 17, 18, 19, 20, 21, 22, 23, 8 },
@@ -39,7 +38,7 @@ static const struct architecture architectures[] = {
 		.name = "aarch64",
 		.elf_machine = EM_AARCH64,
 		.stack_pointer = 31, .frame_pointer = 29, .return_address = 30, .program_counter = 32,
-		.address_mask = BIT(48) - 1,
+		.signs_addresses = true,
 		.usual_mask = BIT(33) - 1,
 		.perf_register = { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19,
 			20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32 },

@@ -18,9 +18,9 @@ struct architecture {
 	uint8_t frame_pointer;
 	uint8_t return_address;
 	uint8_t program_counter;
-	bool call_pushes;      /* or else it leaves the return address in its register */
-	uint64_t address_mask; /* the rest may be a pointer's signature */
-	uint64_t usual_mask;   /* the sample_regs_user that perf asks for */
+	bool call_pushes;     /* or else it leaves the return address in its register */
+	bool signs_addresses; /* in the bits of a return address that are not used */
+	uint64_t usual_mask;  /* the sample_regs_user that perf asks for */
 
 	uint8_t perf_register[REGISTER_COUNT];   /* the bit in sample_regs_user */
 	const struct bare_code *bare_code;       /* up to an empty entry */

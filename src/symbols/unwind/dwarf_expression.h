@@ -10,6 +10,7 @@ struct frame_state {
 	uint64_t known; /* a bit per register */
 	struct bytes stack;
 	uint64_t stack_start;
+	bool stack_goes_on; /* the copy has the size that was asked for */
 };
 
 static inline bool read_stack(const struct frame_state *state, uint64_t address, uint64_t *value)
