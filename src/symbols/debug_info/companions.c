@@ -176,13 +176,22 @@ static enum section_id section_of_column(uint64_t column_id)
 	}
 }
 
+static struct section borrow(struct sections *package, enum section_id id, uint64_t offset,
+                             uint64_t size)
+{
+	struct bytes rest = section_peek(package, id, offset, 0).rest;
+
+	return (struct section){ .bytes = bytes_at(rest.data, MIN(size, rest.size)),
+		                 .image = package->all[id].image };
+}
+
 /* Makes the sections that the .dwo file had before it was packed. */
 static void unpack_row(const struct package_index *index, uint64_t row, struct sections *part)
 {
 	struct sections *package = index->sections;
 
 	*part = (struct sections){
-		.all[SECTION_STR].bytes = section_bytes(package, SECTION_STR),
+		.all[SECTION_STR] = borrow(package, SECTION_STR, 0, UINT64_MAX),
 		.state = package->state,
 		.big_endian = package->big_endian,
 		.is_split = true,
@@ -194,11 +203,8 @@ static void unpack_row(const struct package_index *index, uint64_t row, struct s
 			index_number(index, top + 4 * index->columns * (index->rows + row), 4);
 		enum section_id id = section_of_column(index_number(index, top, 4));
 
-		if (id < SECTION_COUNT) {
-			struct cursor cursor = section_cursor(package, id, offset);
-
-			part->all[id].bytes = cursor_take(&cursor, size);
-		}
+		if (id < SECTION_COUNT)
+			part->all[id] = borrow(package, id, offset, size);
 	}
 }
 

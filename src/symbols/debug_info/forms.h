@@ -23,6 +23,8 @@ uint8_t form_size(uint32_t form, struct encoding encoding);
 /* An unknown form overruns the cursor. */
 struct value form_read(struct cursor *cursor, uint32_t form, struct encoding encoding);
 
+enum { UNIT_LENGTH_MAX = 12 }; /* the bytes that a length takes up */
+
 /* Takes a length and that many bytes from `section`, and gives a cursor on those. */
 struct cursor cursor_take_unit(struct cursor *section, struct encoding *encoding);
 

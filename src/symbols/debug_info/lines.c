@@ -189,10 +189,12 @@ void lines_read(struct lines *lines, const struct unit *unit)
 	lines->unit = unit;
 	if (!where.form)
 		return;
-	section = section_cursor(sections, SECTION_LINE, where.number);
+	section = section_peek(sections, SECTION_LINE, where.number, UNIT_LENGTH_MAX);
 	program.cursor = cursor_take_unit(&section, &program.encoding);
 	if (!sections_spend(sections, program.cursor.rest.size))
 		return;
+	section_peek(sections, SECTION_LINE, where.number,
+	             UNIT_LENGTH_MAX + program.cursor.rest.size);
 	if (!read_header(lines, &program))
 		cursor_take(&program.cursor, UINT64_MAX);
 	while (program.cursor.rest.size)

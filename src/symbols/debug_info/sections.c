@@ -12,6 +12,7 @@ enum {
 	COMPRESSION_ZSTD = 2,
 	COMPRESSION_RATIO_MAX = 1032, /* deflate's own limit */
 	COMPRESSION_RATIO_REAL = 30,  /* real sections stay below it */
+	STRING_MAX = 1 << 20,
 	WORK_PER_BYTE = 8,
 	WORK_PER_FILE = 1 << 16,
 };
@@ -170,14 +171,17 @@ static bool decompress(struct section *section)
 	       inflate_into(compressed, section->decompressed, size);
 }
 
+static void fetch(struct sections *sections, struct section *section, struct bytes part)
+{
+	if (section->image && !file_image_fetch(section->image, part))
+		sections_complain(sections, "its file has changed");
+}
+
 struct bytes section_bytes(struct sections *sections, enum section_id id)
 {
 	struct section *section = &sections->all[id];
 
-	if (section->image && !file_image_fetch(section->image, section->bytes)) {
-		sections_complain(sections, "its file has changed");
-		*section = (struct section){ 0 };
-	}
+	fetch(sections, section, section->bytes);
 	section->image = NULL;
 	if (section->compression) {
 		bool whole = decompress(section) || sections_damaged(sections, id);
@@ -188,18 +192,34 @@ struct bytes section_bytes(struct sections *sections, enum section_id id)
 	return section->bytes;
 }
 
+struct cursor section_peek(struct sections *sections, enum section_id id, uint64_t offset,
+                           uint64_t size)
+{
+	struct section *section = &sections->all[id];
+	struct bytes rest = bytes_from(
+		section->compression ? section_bytes(sections, id) : section->bytes, offset);
+
+	fetch(sections, section, bytes_at(rest.data, MIN(size, rest.size)));
+	return (struct cursor){ .rest = rest, .big_endian = sections->big_endian };
+}
+
 struct cursor section_cursor(struct sections *sections, enum section_id id, uint64_t offset)
 {
-	return (struct cursor){ .rest = bytes_from(section_bytes(sections, id), offset),
-		                .big_endian = sections->big_endian };
+	section_bytes(sections, id);
+	return section_peek(sections, id, offset, 0);
 }
 
 const char *section_string(struct sections *sections, enum section_id id, uint64_t offset)
 {
-	struct bytes rest = bytes_from(section_bytes(sections, id), offset);
+	struct bytes rest;
+	size_t size = 16;
 
-	if (rest.size && (!rest.data[rest.size - 1] || memchr(rest.data, '\0', rest.size)))
-		return (const char *)rest.data;
+	do {
+		size *= 16;
+		rest = section_peek(sections, id, offset, size).rest;
+		if (rest.size && memchr(rest.data, '\0', MIN(size, rest.size)))
+			return (const char *)rest.data;
+	} while (size < MIN(rest.size, STRING_MAX));
 	sections_damaged(sections, id);
 	return NULL;
 }

@@ -52,6 +52,12 @@ void sections_free(struct sections *sections);
 /* Empty if it is missing or damaged. */
 struct bytes section_bytes(struct sections *sections, enum section_id id);
 struct cursor section_cursor(struct sections *sections, enum section_id id, uint64_t offset);
+/*
+ * For the large sections, of which little is needed: only `size` bytes are read from the file, and
+ * those after them may be zeros.
+ */
+struct cursor section_peek(struct sections *sections, enum section_id id, uint64_t offset,
+                           uint64_t size);
 /* NULL unless a whole string is there. */
 const char *section_string(struct sections *sections, enum section_id id, uint64_t offset);
 

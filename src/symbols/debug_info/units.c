@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+enum { HEADER_SIZE_MAX = 64, ENTRY_SIZE_MAX = 1 << 16, ENTRY_SIZE_USUAL = 256 };
+
 static void read_attributes(const struct unit *unit, const struct abbreviation *abbreviation,
                             struct cursor *cursor, struct entry *entry)
 {
@@ -36,13 +38,20 @@ static void skip_attributes(const struct unit *unit, const struct abbreviation *
 	cursor_take(cursor, fixed);
 }
 
+/* A cursor on at most `size` bytes, that ends with the unit. */
+static struct cursor unit_cursor(const struct unit *unit, uint64_t offset, uint64_t size)
+{
+	struct cursor cursor;
+
+	size = offset < unit->end ? MIN(size, unit->end - offset) : 0;
+	cursor = section_peek(&unit->file->sections, SECTION_INFO, offset, size);
+	cursor.rest.size = size;
+	return cursor;
+}
+
 struct walk walk_from(const struct unit *unit, uint64_t offset)
 {
-	struct walk walk = { .unit = unit };
-
-	walk.cursor = section_cursor(&unit->file->sections, SECTION_INFO, offset);
-	walk.cursor.rest.size = offset < unit->end ? unit->end - offset : 0;
-	return walk;
+	return (struct walk){ .unit = unit, .cursor = unit_cursor(unit, offset, UINT64_MAX) };
 }
 
 bool walk_to(struct walk *walk, uint32_t tag, struct entry *entry)
@@ -81,9 +90,10 @@ bool walk_to(struct walk *walk, uint32_t tag, struct entry *entry)
 	return sections_spend(&unit->file->sections, size_before - walk->cursor.rest.size) && found;
 }
 
-static bool read_entry(const struct unit *unit, uint64_t offset, struct entry *entry)
+static bool read_entry_within(const struct unit *unit, uint64_t offset, uint64_t size,
+                              struct entry *entry)
 {
-	struct cursor cursor = walk_from(unit, offset).cursor;
+	struct cursor cursor = unit_cursor(unit, offset, size);
 	uint64_t code = cursor_uleb(&cursor);
 	const struct abbreviation *abbreviation =
 		code ? abbreviations_find(unit->abbreviations, code) : NULL;
@@ -91,7 +101,13 @@ static bool read_entry(const struct unit *unit, uint64_t offset, struct entry *e
 	entry->offset = offset;
 	if (abbreviation)
 		read_attributes(unit, abbreviation, &cursor, entry);
-	return (abbreviation && !cursor.overrun) ||
+	return abbreviation && !cursor.overrun;
+}
+
+static bool read_entry(const struct unit *unit, uint64_t offset, struct entry *entry)
+{
+	return read_entry_within(unit, offset, ENTRY_SIZE_USUAL, entry) ||
+	       read_entry_within(unit, offset, ENTRY_SIZE_MAX, entry) ||
 	       sections_damaged(&unit->file->sections, SECTION_INFO);
 }
 
@@ -115,7 +131,7 @@ static void open_unit(struct unit *unit)
 {
 	struct sections *sections = &unit->file->sections;
 	struct encoding *encoding = &unit->encoding;
-	struct cursor section = section_cursor(sections, SECTION_INFO, unit->offset);
+	struct cursor section = section_peek(sections, SECTION_INFO, unit->offset, HEADER_SIZE_MAX);
 	struct cursor header = cursor_take_unit(&section, encoding);
 	uint64_t version = cursor_number(&header, 2);
 	uint8_t type = version >= 5 ? cursor_u8(&header) : DW_UT_compile;
@@ -137,7 +153,7 @@ static void open_unit(struct unit *unit)
 	}
 	if (type == DW_UT_type || type == DW_UT_split_type || !header.rest.size)
 		return;
-	unit->end = section_bytes(sections, SECTION_INFO).size - section.rest.size;
+	unit->end = sections->all[SECTION_INFO].bytes.size - section.rest.size;
 	unit->abbreviations = abbreviations_at(unit->file, abbreviations, *encoding);
 	if (!read_entry(unit, unit->end - header.rest.size, &unit->root))
 		unit->abbreviations = NULL;
@@ -158,19 +174,20 @@ struct unit *units_at(struct units *file, uint64_t offset)
 
 void units_list(struct units *file)
 {
-	struct cursor section = section_cursor(&file->sections, SECTION_INFO, 0);
-	size_t size = section.rest.size;
 	struct encoding encoding;
 
-	while (!file->listed && section.rest.size) {
-		uint64_t offset = size - section.rest.size;
+	for (uint64_t offset = 0; !file->listed;) {
+		struct cursor section =
+			section_peek(&file->sections, SECTION_INFO, offset, HEADER_SIZE_MAX);
+		size_t size = section.rest.size;
 
-		if (cursor_take_unit(&section, &encoding).rest.size)
+		if (size && cursor_take_unit(&section, &encoding).rest.size)
 			*APPEND(file->offsets, file->count) = offset;
+		if (section.overrun)
+			sections_damaged(&file->sections, SECTION_INFO);
+		offset += size - section.rest.size;
+		file->listed = !section.rest.size;
 	}
-	if (section.overrun)
-		sections_damaged(&file->sections, SECTION_INFO);
-	file->listed = true;
 }
 
 static void free_abbreviations(void *table)
@@ -226,7 +243,7 @@ struct unit *unit_follow(struct unit *unit, struct value reference, struct entry
 static uint64_t table_item(struct sections *sections, enum section_id id, uint64_t offset,
                            uint8_t size)
 {
-	struct cursor cursor = section_cursor(sections, id, offset);
+	struct cursor cursor = section_peek(sections, id, offset, size);
 	uint64_t item = cursor_number(&cursor, size);
 
 	if (cursor.overrun)
