@@ -44,7 +44,7 @@ dist_man_MANS = \
 
 # Built by tools/fuzz, with clang.
 EXTRA_PROGRAMS = fuzz-expression fuzz-features fuzz-folded fuzz-merge fuzz-reader \
-	fuzz-unwind
+	fuzz-symbols fuzz-unwind
 FUZZ_HARNESS = tests/fuzz/harness.c tests/fuzz/harness.h
 fuzz_expression_SOURCES = tests/fuzz/expression.c $(FUZZ_HARNESS)
 fuzz_expression_LDFLAGS = -fsanitize=fuzzer
@@ -56,6 +56,8 @@ fuzz_merge_SOURCES = tests/fuzz/merge.c $(FUZZ_HARNESS)
 fuzz_merge_LDFLAGS = -fsanitize=fuzzer
 fuzz_reader_SOURCES = tests/fuzz/reader.c $(FUZZ_HARNESS)
 fuzz_reader_LDFLAGS = -fsanitize=fuzzer
+fuzz_symbols_SOURCES = tests/fuzz/symbols.c $(FUZZ_HARNESS)
+fuzz_symbols_LDFLAGS = -fsanitize=fuzzer
 fuzz_unwind_SOURCES = tests/fuzz/unwind.c $(FUZZ_HARNESS)
 fuzz_unwind_LDFLAGS = -fsanitize=fuzzer
 

@@ -78,8 +78,8 @@ own_symbols() {
 	map=/tmp/perf-$((5000000 + $$)).map
 	printf '400000 10 Lcom/x;.run int\n0x400010 10 other\n' >"$map"
 	generate named symbol_file="$map" >in
-	run -0 perf-dump -F sym in
-	folded=$(perf-fold in)
+	run -0 perf-dump -F sym --symfs / in
+	folded=$(perf-fold --symfs / in)
 	rm "$map"
 	assert_output 'Lcom/x;.run int'
 	assert_equal "$folded" 'app;Lcom/x:.run int 1'

@@ -34,6 +34,80 @@ static uint64_t end_of(uint64_t start, uint64_t length)
 	return start + MIN(length, UINT64_MAX - start);
 }
 
+static struct map part_of(struct map map, uint64_t start, uint64_t end)
+{
+	start = MAX(start, map.start);
+	return (struct map){ start, MIN(end, map.end), map.offset + (start - map.start), map.file };
+}
+
+/*
+ * A program may move its code to huge pages, which are anonymous memory at the same addresses.
+ * Where a library was, anonymous code is rather new code in the place of an unloaded library,
+ * but a program cannot be unloaded. Gives the part of it that `map` stands for.
+ */
+static struct map moved_text(const struct process *process, struct map map)
+{
+	struct map moved = part_of(process->program, map.start, map.end);
+	const struct map *there =
+		moved.start < moved.end ? maps_find(&process->maps, moved.start) : NULL;
+
+	return there && there->file == moved.file ? moved : (struct map){ 0 };
+}
+
+/* If it moved before the recording began, anonymous code lies between two maps of one segment. */
+static uint64_t start_with_moved_text(const struct maps *maps, struct map map)
+{
+	const struct map *middle = maps_find(maps, map.start - 1);
+	const struct map *first = middle && middle->file->kind == MAPPED_GENERATED
+	                                  ? maps_find(maps, middle->start - 1)
+	                                  : NULL;
+
+	return first && first->file == map.file &&
+	                       first->start - first->offset == map.start - map.offset
+	               ? first->start
+	               : map.start;
+}
+
+static void add_to_process(struct machine *machine, struct process *process, struct map map,
+                           bool executable)
+{
+	struct mapped_file *anonymous_code = mapped_file_with_lists(map.file);
+	struct map moved =
+		map.file->kind == MAPPED_GENERATED ? moved_text(process, map) : (struct map){ 0 };
+
+	if (map.file->kind == MAPPED_FILE && executable) {
+		uint64_t start = start_with_moved_text(&process->maps, map);
+
+		map = (struct map){ start, map.end, map.offset - (map.start - start), map.file };
+		if (!process->program.file)
+			process->program = (struct map){ map.start, map.end, map.offset,
+				                         mapped_file_hold(map.file) };
+	}
+	if (anonymous_code) {
+		mapped_file_hold(anonymous_code);
+		mapped_file_drop(process->anonymous_code);
+		process->anonymous_code = anonymous_code;
+	}
+	insert(machine, &process->maps, map);
+	if (moved.file)
+		maps_insert(&process->maps, moved, ++machine->map_changes);
+}
+
+void machine_set_time(struct machine *machine, struct process *process, uint64_t time)
+{
+	struct code_lists *lists = process->anonymous_code->lists;
+
+	machine->files.sample_time = time;
+	if (time < lists->names_hold.from || time >= lists->names_hold.until) {
+		lists->names_hold = (struct validity){ 0, UINT64_MAX };
+		lists->era++;
+	}
+	if (process->era != lists->era) {
+		process->era = lists->era;
+		process->maps.version = ++machine->map_changes;
+	}
+}
+
 static void add_mapping(struct machine *machine, const uint8_t *record)
 {
 	struct mapping mapping = mapping_parse(record);
@@ -50,11 +124,12 @@ static void add_mapping(struct machine *machine, const uint8_t *record)
 	/* Where the kernel's addresses were hidden from perf, its map is empty and covers all. */
 	if (map.file->kind == MAPPED_KERNEL && !map.end)
 		map.end = UINT64_MAX;
-	insert(machine,
-	       mapping.in_kernel
-	               ? &machine->kernel_maps
-	               : &threads_get(&machine->threads, mapping.pid, mapping.tid)->process->maps,
-	       map);
+	if (mapping.in_kernel)
+		insert(machine, &machine->kernel_maps, map);
+	else
+		add_to_process(machine,
+		               threads_get(&machine->threads, mapping.pid, mapping.tid)->process,
+		               map, mapping.executable);
 }
 
 static void change_kernel_symbol(struct machine *machine, struct kernel_symbol symbol)

@@ -29,14 +29,22 @@ static inline void machine_describe(struct machine *machine, const struct preamb
 /* Takes any record but a sample. */
 void machine_update(struct machine *machine, const uint8_t *record);
 
+/* Gives the process's maps a new version if its generated code may have other names at `time`. */
+void machine_set_time(struct machine *machine, struct process *process, uint64_t time);
+
 static inline struct thread *machine_thread(struct machine *machine, const struct event *event,
                                             const uint8_t *sample)
 {
 	uint64_t ids = sample_word(&event->plan, sample, PART_TID, UINT64_MAX);
+	struct thread *thread =
+		threads_get(&machine->threads, (uint32_t)ids, (uint32_t)(ids >> 32));
 
 	if (!machine->files.first_sample_time)
 		machine->files.first_sample_time = sample_word(&event->plan, sample, PART_TIME, 0);
-	return threads_get(&machine->threads, (uint32_t)ids, (uint32_t)(ids >> 32));
+	if (thread->process->anonymous_code)
+		machine_set_time(machine, thread->process,
+		                 sample_word(&event->plan, sample, PART_TIME, 0));
+	return thread;
 }
 
 /* The address space that code of this mode runs in. Nothing is known of a guest's. */

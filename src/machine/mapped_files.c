@@ -2,8 +2,6 @@
 
 #include "base/memory.h"
 
-#include <fnmatch.h>
-
 enum { RECENT_BUILD_IDS_MAX = 16384 };
 
 static const struct mapping no_identity;
@@ -82,6 +80,8 @@ void mapped_file_drop(struct mapped_file *file)
 		return;
 	if (file->binary)
 		file->release_binary(file->binary);
+	mapped_file_drop(file->anonymous_code);
+	code_lists_free(file->lists);
 	free(file->path);
 	free(file->short_name);
 	table_remove(&file->owner->all, file);
@@ -105,8 +105,6 @@ static enum mapped_kind kind_of(const struct mapping *mapping)
 {
 	if (mapping->in_kernel)
 		return MAPPED_MODULE;
-	if (!fnmatch(GENERATED_CODE_PREFIX "*.map", mapping->path, FNM_PATHNAME))
-		return MAPPED_GENERATED;
 	if (!strcmp(mapping->path, "[vdso]"))
 		return MAPPED_VDSO;
 	return mapping->anonymous || mapping->path[0] == '[' ? MAPPED_DATA : MAPPED_FILE;
@@ -145,11 +143,37 @@ static struct mapped_file *obtain_current(struct mapped_files *files, const stru
 	}
 }
 
+static struct mapped_file *obtain_for_jit(struct mapped_files *files, const struct mapping *mapping,
+                                          uint64_t time)
+{
+	char *path = generated_code_path(mapping->pid);
+	struct mapped_file *anonymous =
+		obtain(files, MAPPED_GENERATED, path, &no_identity, mapping->pid);
+	bool has_own_name = !mapping->anonymous && strcmp(mapping->path, path) != 0;
+	struct mapped_file *file;
+
+	free(path);
+	if (!anonymous->lists) {
+		anonymous->lists = code_lists_new(mapping->pid);
+		anonymous->pid = mapping->pid;
+		anonymous->mapped_at = time;
+	}
+	code_lists_update(anonymous->lists, mapping, time);
+	if (!has_own_name)
+		return anonymous;
+	/* The variant keeps it apart from the anonymous code of a process that it is named after.
+	 */
+	file = obtain(files, mapping_is_jitdump(mapping) ? MAPPED_DATA : MAPPED_GENERATED,
+	              mapping->path, &no_identity, BIT(32) + mapping->pid);
+	mapped_file_drop(file->anonymous_code);
+	file->anonymous_code = anonymous;
+	return file;
+}
+
 struct mapped_file *mapped_files_obtain(struct mapped_files *files, const struct mapping *mapping,
                                         uint64_t time)
 {
-	struct mapped_file *file;
-
+	time = is_real_time(time) ? time : 0;
 	if (mapping_is_kernel_image(mapping)) {
 		replace_string(&files->reference_name,
 		               copy_string(mapping->path + strlen(KERNEL_NAME)));
@@ -158,15 +182,10 @@ struct mapped_file *mapped_files_obtain(struct mapped_files *files, const struct
 			files->kernel->build_id = mapping->build_id;
 		return mapped_file_hold(files->kernel);
 	}
-	if (mapping->anonymous && mapping->executable) {
-		char *path = generated_code_path(mapping->pid);
-
-		file = obtain(files, MAPPED_GENERATED, path, &no_identity, 0);
-		free(path);
-		return file;
-	}
-	files->in_mid_stream |= is_real_time(time);
-	return obtain_current(files, mapping, is_real_time(time) ? time : 0);
+	files->in_mid_stream |= time != 0;
+	if (mapping_is_generated_code(mapping) || mapping_is_jitdump(mapping))
+		return obtain_for_jit(files, mapping, time);
+	return obtain_current(files, mapping, time);
 }
 
 struct mapped_file *mapped_files_obtain_kernel_symbol(struct mapped_files *files, const char *name)

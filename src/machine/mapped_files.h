@@ -6,12 +6,13 @@
 
 #include "base/table.h"
 #include "format/bodies.h"
+#include "machine/code_lists.h"
 #include "stream/preamble.h"
 
 enum mapped_kind {
 	MAPPED_FILE,
 	MAPPED_VDSO,
-	MAPPED_GENERATED, /* anonymous code, listed in /tmp/perf-PID.map */
+	MAPPED_GENERATED, /* code in no file, from a JIT compiler */
 	MAPPED_KERNEL,
 	MAPPED_MODULE,
 	MAPPED_KERNEL_SYMBOL, /* one BPF program or trampoline; the path is its name */
@@ -38,6 +39,11 @@ struct mapped_file {
 	bool is_32_bit;     /* known only of a vdso */
 	uint64_t mapped_at; /* 0 if it was mapped before the recording began */
 
+	/* A process's anonymous code has its lists. Its memfds and its jitdump file hold on to
+	 * that. */
+	struct code_lists *lists;
+	struct mapped_file *anonymous_code;
+
 	struct mapped_files *owner;
 	size_t references;
 
@@ -53,6 +59,7 @@ struct mapped_file {
 struct mapped_files {
 	const struct preamble *preamble;
 	uint64_t first_sample_time;
+	uint64_t sample_time; /* of the current one; kept only for a process with generated code */
 	struct table all;
 	uint64_t serials;
 
@@ -84,6 +91,12 @@ static inline struct mapped_file *mapped_file_hold(struct mapped_file *file)
 	if (file)
 		file->references++;
 	return file;
+}
+
+/* The one that has the lists of this file's process, or NULL if it has nothing to do with them. */
+static inline struct mapped_file *mapped_file_with_lists(struct mapped_file *file)
+{
+	return file->lists ? file : file->anonymous_code;
 }
 
 /* Takes NULL too. */

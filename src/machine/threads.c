@@ -19,6 +19,13 @@ static void join_process(struct threads *threads, struct thread *thread, uint32_
 	thread->process->threads++;
 }
 
+static void free_memory(struct process *process)
+{
+	maps_free(&process->maps);
+	mapped_file_drop(process->program.file);
+	mapped_file_drop(process->anonymous_code);
+}
+
 static void leave_process(struct threads *threads, struct thread *thread)
 {
 	struct process *process = thread->process;
@@ -29,7 +36,7 @@ static void leave_process(struct threads *threads, struct thread *thread)
 	slot = table_find(&threads->processes, BYTES_OF(process->pid));
 	if (slot && *slot == process)
 		table_remove(&threads->processes, slot);
-	maps_free(&process->maps);
+	free_memory(process);
 	free(process);
 }
 
@@ -73,11 +80,21 @@ struct thread *threads_look_up(struct threads *threads, uint32_t pid, uint32_t t
 	return threads->recent[tid % RECENT_THREADS] = thread;
 }
 
+static struct process share_memory(const struct process *process)
+{
+	struct process copy = *process;
+
+	copy.maps = maps_share(&process->maps);
+	mapped_file_hold(copy.program.file);
+	mapped_file_hold(copy.anonymous_code);
+	return copy;
+}
+
 static void fork_thread(struct threads *threads, struct task task, bool synthetic)
 {
 	struct thread *parent = threads_get(threads, task.parent_pid, task.parent_tid);
 	struct thread *child;
-	struct maps inherited;
+	struct process inherited;
 	char *comm;
 
 	/* A thread of another process had this tid, and its EXIT was lost. */
@@ -86,16 +103,21 @@ static void fork_thread(struct threads *threads, struct task task, bool syntheti
 		parent = threads_get(threads, task.parent_pid, task.parent_tid);
 	}
 	comm = parent->named ? copy_string(parent->comm) : NULL;
-	inherited = maps_share(&parent->process->maps);
+	inherited = share_memory(parent->process);
 	child = table_find(&threads->by_tid, BYTES_OF(task.tid));
 	if (child)
 		remove_thread(threads, child);
 	child = add_thread(threads, task.pid, task.tid, task.pid == task.tid);
 	if (comm)
 		set_comm(threads, child, comm, true);
-	if (task.pid != task.parent_pid && !synthetic && !child->process->maps.root)
-		child->process->maps = maps_share(&inherited);
-	maps_free(&inherited);
+	if (task.pid != task.parent_pid && !synthetic && !child->process->maps.root) {
+		inherited.pid = child->process->pid;
+		inherited.threads = child->process->threads;
+		free_memory(child->process);
+		*child->process = inherited;
+	} else {
+		free_memory(&inherited);
+	}
 }
 
 static void exit_thread(struct threads *threads, uint32_t tid)
@@ -121,6 +143,10 @@ void threads_update(struct threads *threads, const uint8_t *record)
 		set_comm(threads, thread, copy_string(comm_name(record)), true);
 		/* When another thread calls exec, the leader exits and the caller takes its tid. */
 		thread->exited = false;
+		if (record_misc(record) & MISC_COMM_EXEC) {
+			mapped_file_drop(thread->process->program.file);
+			thread->process->program = (struct map){ 0 };
+		}
 		break;
 	case RECORD_FORK:
 		fork_thread(threads, task_parse(record), record_misc(record) & MISC_FORK_SYNTHETIC);

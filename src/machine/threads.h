@@ -10,6 +10,11 @@ struct process {
 	uint32_t pid;
 	uint32_t threads;
 	struct maps maps;
+
+	/* These two hold a reference to their file, if they have one. */
+	struct map program;                 /* the code of the file that it runs */
+	struct mapped_file *anonymous_code; /* see struct code_lists */
+	uint64_t era;                       /* of those lists, when the maps got their version */
 };
 
 struct thread {

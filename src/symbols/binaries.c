@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "symbols/debug_search.h"
+#include "symbols/jit/generated_code.h"
 #include "symbols/kallsyms.h"
 #include "symbols/packed_elf.h"
 #include "symbols/sources.h"
@@ -21,6 +22,7 @@ struct counted_binary {
 struct identity {
 	uint64_t size; /* stripping keeps the build id */
 	uint8_t build_id[24];
+	uint64_t head_hash; /* a build id may have been set by hand */
 	uint64_t device;
 	uint64_t inode;
 	struct timespec written;
@@ -50,6 +52,7 @@ static void unload(void *value)
 
 	source_cache_free(binary->source_cache);
 	unwind_tables_free(binary->unwind_tables);
+	generated_code_free(binary->generated);
 	kallsyms_reader_end(binary->reader, NULL);
 	symbols_free(&binary->running_symbols);
 	symbols_free(&binary->symbols);
@@ -108,7 +111,10 @@ static struct identity identity_of(const struct mapped_file *mapped, const struc
 		return identity;
 	}
 	identity.size = file->image->size;
-	if (file->build_id.size) {
+	/* perf gives generated functions one build id if their code is equal, whatever their names.
+	 */
+	if (file->build_id.size && !is_from_inject(mapped)) {
+		identity.head_hash = file->image->head_hash;
 		memcpy(identity.build_id, file->build_id.bytes, file->build_id.size);
 	} else {
 		identity.device = file->image->status.st_dev;

@@ -19,6 +19,8 @@ struct binary {
 	bool symbols_loaded;
 	struct symbols symbols;
 
+	struct generated_code *generated;
+
 	/* For the kernel. */
 	uint64_t shift; /* from the recording's addresses to the table's */
 	struct kallsyms_reader *reader;

@@ -18,11 +18,11 @@ struct file_image {
 	struct stat status;
 	uint64_t created;    /* in nanoseconds since 1970; 0 if the file system does not tell */
 	uint32_t generation; /* of the inode; likewise */
+	uint64_t head_hash;  /* of its first page */
 
 	/* Private. */
 	char *path;
 	int fd;
-	uint64_t head_hash;
 	bool changed;
 	bool *fetched; /* by block; NULL if the image is of no file */
 	pthread_mutex_t lock;

@@ -1,5 +1,6 @@
 #include "symbols/kallsyms.h"
 
+#include "base/hex.h"
 #include "base/memory.h"
 #include "base/thread.h"
 #include "symbols/opening.h"
@@ -19,24 +20,6 @@ static char *skip_gap(char *at)
 	while (is_gap(*at))
 		at++;
 	return at;
-}
-
-/* strtoull() would take most of the parser's time. */
-static uint64_t take_hex(char **text)
-{
-	char *at = *text + (starts_with(*text, "0x") ? 2 : 0);
-	uint64_t value = 0;
-
-	for (;; at++) {
-		unsigned digit = (unsigned)(*at - '0');
-		unsigned letter = (unsigned)((*at | 0x20) - 'a');
-
-		if (digit > 9 && letter > 5)
-			break;
-		value = value << 4 | (digit > 9 ? letter + 10 : digit);
-	}
-	*text = at;
-	return value;
 }
 
 /* Ends the word in place, and gives what follows it. */
@@ -64,15 +47,14 @@ static uint16_t module_number(struct symbols *symbols, char *name)
 }
 
 /* ADDRESS TYPE NAME, and a tab and [MODULE]. */
-static void parse_line(struct symbols *symbols, char *line)
+static void parse_line(struct symbols *symbols, char *line, const char *end)
 {
 	uint64_t address;
 	struct symbol *symbol;
 	char type;
 
 	line = skip_gap(line);
-	address = take_hex(&line);
-	line = skip_gap(line);
+	line = skip_gap(line + scan_hex(bytes_at(line, (size_t)(end - line)), &address));
 	type = *line;
 	if (!address || !type || !strchr("tTWwDdBb", type) || !is_gap(line[1]))
 		return;
@@ -99,7 +81,7 @@ void kallsyms_parse(struct symbols *symbols)
 		char *next = end + (*end != '\0');
 
 		*end = '\0';
-		parse_line(symbols, line);
+		parse_line(symbols, line, end);
 		line = next;
 	}
 }

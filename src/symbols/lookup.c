@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "symbols/function_bounds.h"
-#include "symbols/opening.h"
+#include "symbols/jit/generated_code.h"
 #include "symbols/symbol_sources.h"
 
 /* A binary's serial is never 0, so the identities below this one are free for other uses. */
@@ -39,18 +39,21 @@ static bool look_up_in_kallsyms(struct binaries *binaries, struct mapped_file *m
 	       describe(kernel, list, symbol, address, function);
 }
 
-/* START SIZE NAME, in hexadecimal. */
-static void load_generated_code(struct binary *binary)
+static bool look_up_generated(struct binaries *binaries, struct mapped_file *owner,
+                              uint64_t address, struct function *function)
 {
-	read_if_present(binary->path, &binary->symbols.text);
-	for (char *rest = buffer_string(&binary->symbols.text), *line;
-	     (line = strsep(&rest, "\r\n"));) {
-		uint64_t start = strtoull(line, &line, 16);
-		uint64_t size = strtoull(line, &line, 16);
+	struct binary *binary = binaries_find(binaries, owner);
+	struct generated_function found;
 
-		symbols_add(&binary->symbols, start, size, line + strspn(line, " \t"),
-		            BINDING_GLOBAL);
-	}
+	if (!binary->generated)
+		binary->generated = generated_code_new();
+	found = generated_code_find(binary->generated, &binaries->search, owner, address);
+	*function = (struct function){
+		.name = found.name,
+		.identity = binary->serial * IDENTITIES_PER_BINARY + found.number,
+		.into = address - found.start,
+	};
+	return found.name;
 }
 
 bool look_up_would_wait(struct binaries *binaries, struct mapped_file *mapped)
@@ -74,26 +77,25 @@ bool look_up_function(struct binaries *binaries, struct mapped_file *mapped, uin
 		*function = (struct function){ mapped->path, mapped->serial, offset };
 		return true;
 	}
+	if (mapped->kind == MAPPED_GENERATED)
+		return look_up_generated(binaries, mapped_file_with_lists(mapped), address,
+		                         function);
 	if (mapped->kind == MAPPED_MODULE &&
 	    look_up_in_kallsyms(binaries, mapped, address, function))
 		return true;
 	binary = binaries_find(binaries, mapped);
 	if (!binary)
 		return false;
-	if (mapped->kind == MAPPED_GENERATED && !binary->symbols_loaded)
-		load_generated_code(binary);
 	binary_load_symbols(binary, true);
 	if (mapped->kind == MAPPED_MODULE)
 		address = offset;
 	else if (mapped->kind == MAPPED_KERNEL)
 		address += binary->shift;
-	else if (mapped->kind != MAPPED_GENERATED &&
-	         !elf_file_address(&binary->file, offset, &address))
+	else if (!elf_file_address(&binary->file, offset, &address))
 		return false;
 	symbol = symbols_find(&binary->symbols, address);
-	/* In a stripped file, what follows a symbol without a size may be functions without names.
-	 */
-	if (symbol && symbol->is_unsized && !mapped_in_kernel(mapped->kind) && binary->file.elf &&
+	/* In a stripped file, nameless functions may follow a symbol that has no size. */
+	if (symbol && symbol->is_unsized && !mapped_in_kernel(mapped->kind) &&
 	    !may_be_one_function(&binary->file, symbol->start, address))
 		return false;
 	return describe(binary, &binary->symbols, symbol, address, function);

@@ -42,8 +42,7 @@ bool kernel_is_running(const struct mapped_files *recorded)
 	       recorded_on_this_release(recorded->preamble);
 }
 
-/* perf inject --jit writes its files after the run, and makes up their generation. */
-static bool is_from_inject(const struct mapped_file *mapped)
+bool is_from_inject(const struct mapped_file *mapped)
 {
 	return mapped->generation == 1 && !fnmatch("jitted-*-*.so", base_name(mapped->path), 0);
 }
@@ -63,6 +62,7 @@ static const char *doubt_without_build_id(struct search *search, const struct ma
 		return NULL;
 	if (mapped->inode != image->status.st_ino)
 		return "its inode differs";
+	/* Those are written after the run, and their generation is made up. */
 	if (is_from_inject(mapped))
 		return NULL;
 	if (mapped->generation && image->generation &&

@@ -21,6 +21,9 @@ struct search search_new(struct symbol_options options, const struct mapped_file
 bool search_file(struct search *search, const struct mapped_file *mapped,
                  bool (*open)(struct elf_file *file, const char *path), struct elf_file *found);
 
+/* Whether it is one of the files that perf inject --jit writes, one for each function. */
+bool is_from_inject(const struct mapped_file *mapped);
+
 /* Of the running kernel, or of one of its modules. */
 struct build_id running_build_id(const struct mapped_file *mapped);
 bool kernel_is_running(const struct mapped_files *recorded);

@@ -2,9 +2,11 @@
 
 #include "base/memory.h"
 #include "format/bodies.h"
+#include "machine/code_lists.h"
 #include "query/set.h"
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { THREAD_MAP_NAME_AT = 24, THREAD_MAP_ENTRY_SIZE = 24 };
 
@@ -91,10 +93,33 @@ static int relabel_path(struct relabeler *relabeler, const uint8_t *record, size
 	if (!path)
 		return 0;
 	status = record_replace_text(stage->in, record, path_at, path, &stage->made);
-	/* The user vouches for the copy there, which the old inode would disown. */
+	/* perf and we reject a file whose inode differs, so clear it if that is a copy. */
 	if (!status && inode && !stat(path, &file) && file.st_ino != inode)
 		memset(stage->made.data + MMAP2_IDENTITY_AT, 0, MMAP2_IDENTITY_SIZE);
 	free(path);
+	return status;
+}
+
+/*
+ * Anonymous code has no path, but its names are in /tmp/perf-PID.map. If a rule leads to such a
+ * file, the record gets that path. A rule like /=/mnt that leads to none must not hide the real
+ * one.
+ */
+static int relabel_anonymous_code(struct relabeler *relabeler, const uint8_t *record,
+                                  const struct mapping *mapping)
+{
+	struct stage *stage = &relabeler->stage;
+	char *old = generated_code_path(mapping->pid);
+	char *path = new_path(relabeler->rules, old);
+	int status = 0;
+
+	if (path && strcmp(path, old) != 0 && !access(path, F_OK))
+		status = record_replace_text(stage->in, record, mapping->path_at, path,
+		                             &stage->made);
+	if (!status && stage->made.size)
+		store(stage->made.data + MMAP_OFFSET_AT, 8, mapping->start);
+	free(path);
+	free(old);
 	return status;
 }
 
@@ -118,6 +143,8 @@ static int relabel(struct relabeler *relabeler, const uint8_t *record)
 	case RECORD_MMAP:
 	case RECORD_MMAP2:
 		mapping = mapping_parse(record);
+		if (mapping_is_anonymous_code(&mapping))
+			return relabel_anonymous_code(relabeler, record, &mapping);
 		return mapping.anonymous ? 0
 		                         : relabel_path(relabeler, record, mapping.path_at,
 		                                        mapping.path, mapping.inode);
