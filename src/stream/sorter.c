@@ -1,3 +1,19 @@
+/*
+ * A sweep has one stretch of records from each CPU, and each stretch is in time order:
+ *
+ *     CPU 0: 1 4 5 9 | CPU 1: 2 3 8
+ *
+ * Records are copied into segments, and a segment that carries on in time from the one before
+ * joins its run. Here that makes two runs, and a heap holds the front of each. To release all up
+ * to 8, the first run is sent until it would pass the second's front, then the second, and so on:
+ * 1, then 2 3, then 4 5, then 8. The heap is touched per change of run, and not per record.
+ *
+ * Samples and other records have a heap each. Most stages only need each sample on the right
+ * side of each MMAP, COMM and the like. Between two of those, samples then go out run by run.
+ *
+ * When memory is full, all that is held is merged and appended to a spool. It comes back a block
+ * at a time, as new runs, just before a release reaches its times.
+ */
 #include "stream/sorter.h"
 
 #include "base/file.h"
