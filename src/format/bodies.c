@@ -1,6 +1,7 @@
 #include "format/bodies.h"
 
 #include "base/memory.h"
+#include "format/layout.h"
 
 #include <sys/mman.h>
 
@@ -10,9 +11,9 @@ const uint8_t finished_round_record[RECORD_HEADER_SIZE] = {
 
 uint64_t lost_count(const uint8_t *record)
 {
-	if (record_type(record) == RECORD_LOST)
-		return load64(record + 16);
-	return record_misc(record) & MISC_LOST_ON_PURPOSE ? 0 : load64(record + 8);
+	if (record_type(record) != RECORD_LOST && record_misc(record) & MISC_LOST_ON_PURPOSE)
+		return 0;
+	return record_number(record, "lost");
 }
 
 void losses_add(struct losses *losses, const uint8_t *record)
@@ -39,8 +40,12 @@ bool build_id_equal(const struct build_id *a, const struct build_id *b)
 
 struct build_id build_id_parse(const uint8_t *record)
 {
-	return build_id_from(
-		bytes_at(record + 12, record_misc(record) & MISC_BUILD_ID_SIZE ? record[32] : 20));
+	struct bytes id = record_item(record, "build_id");
+
+	/* The byte after it may say how much of it counts. */
+	if (record_misc(record) & MISC_BUILD_ID_SIZE)
+		id.size = id.data[id.size];
+	return build_id_from(id);
 }
 
 /*
@@ -77,6 +82,7 @@ static bool names_anonymous_memory(const char *path)
 	return false;
 }
 
+/* By offsets and not by the table: a system-wide recording has millions of these. */
 struct mapping mapping_parse(const uint8_t *record)
 {
 	const uint8_t *identity = record + MMAP2_IDENTITY_AT;
@@ -123,13 +129,14 @@ char *generated_code_path(uint32_t pid)
 struct kernel_symbol kernel_symbol_parse(const uint8_t *record)
 {
 	return (struct kernel_symbol){
-		.start = load64(record + 8),
-		.length = load32(record + 16),
-		.removed = load16(record + 22) & 1,
-		.name = (const char *)record + 24,
+		.start = record_number(record, "addr"),
+		.length = (uint32_t)record_number(record, "len"),
+		.removed = record_number(record, "flags") & 1,
+		.name = (const char *)record_item(record, "name").data,
 	};
 }
 
+/* By offsets: the table can only be walked once this is known. */
 size_t exact_body_end(const uint8_t *record)
 {
 	size_t size = record_size(record);
@@ -169,17 +176,19 @@ struct id_index_entry id_index_entry(const uint8_t *record, size_t index)
 
 bool time_conv_apply(const uint8_t *record, uint64_t cycles, uint64_t *time)
 {
-	uint64_t shift = load64(record + 8);
-	uint64_t multiplier = load64(record + 16);
-	bool extended = record_size(record) >= 56;
+	uint64_t shift = record_number(record, "time_shift");
+	uint64_t multiplier = record_number(record, "time_mult");
+	struct bytes is_usable = record_item(record, "cap_user_time_zero");
 
-	if (!multiplier || shift > 63 || (extended && !record[48]))
+	/* An old perf has no such flag, and writes the record only if it is usable. */
+	if (!multiplier || shift > 63 || (is_usable.size && !is_usable.data[0]))
 		return false;
-	if (extended && record[49]) {
-		uint64_t base = load64(record + 32);
+	if (record_number(record, "cap_user_time_short")) {
+		uint64_t base = record_number(record, "time_cycles");
 
-		cycles = base + ((cycles - base) & load64(record + 40));
+		cycles = base + ((cycles - base) & record_number(record, "time_mask"));
 	}
-	*time = load64(record + 24) + (uint64_t)((unsigned __int128)cycles * multiplier >> shift);
+	*time = record_number(record, "time_zero") +
+	        (uint64_t)((unsigned __int128)cycles * multiplier >> shift);
 	return true;
 }

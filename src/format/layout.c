@@ -20,9 +20,10 @@
 #define PID(name)         LEAF(PID, 4, name)
 #define ID(name)          LEAF(ID, 8, name)
 #define TIME              LEAF(TIME, 8, "time")
-#define TEXT(name)        LEAF(TEXT, 0, name)
+#define C_STRING(kind, name) LEAF(kind, UP_TO_NUL, name)
 #define SKIP(size)        LEAF(BYTES, size, NULL)
-#define STRING(name)      LEAF(COUNT, 4, NULL), LEAF(CHARS, 0, name)
+#define STRING(name)      LEAF(COUNT, 4, NULL), LEAF(TEXT, 0, name)
+#define NAME_STRING(name) LEAF(COUNT, 4, NULL), LEAF(NAME, 0, name)
 #define REPEAT(name, ...) { ITEM_LIST, 0, name, ITEMS(__VA_ARGS__) }
 #define LIST(width, name, ...) LEAF(COUNT, width, NULL), REPEAT(name, __VA_ARGS__)
 #define CASE(value, ...)  { ITEM_CASE, value, NULL, ITEMS(__VA_ARGS__) }
@@ -50,9 +51,9 @@ struct layout {
 };
 
 static const struct layout records[RECORD_TYPE_LIMIT] = {
-	[RECORD_MMAP] = { "MMAP", ITEMS(THREAD, RANGE, TEXT("filename")) },
+	[RECORD_MMAP] = { "MMAP", ITEMS(THREAD, RANGE, C_STRING(PATH, "filename")) },
 	[RECORD_LOST] = { "LOST", ITEMS(ID("id"), U64("lost")) },
-	[RECORD_COMM] = { "COMM", ITEMS(THREAD, TEXT("comm")) },
+	[RECORD_COMM] = { "COMM", ITEMS(THREAD, C_STRING(THREAD_NAME, "comm")) },
 	[RECORD_EXIT] = { "EXIT", TASK },
 	[RECORD_THROTTLE] = { "THROTTLE", THROTTLE },
 	[RECORD_UNTHROTTLE] = { "UNTHROTTLE", THROTTLE },
@@ -64,16 +65,16 @@ static const struct layout records[RECORD_TYPE_LIMIT] = {
 	[RECORD_MMAP2] = { "MMAP2", ITEMS(THREAD, RANGE,
 		IF(MISC_MMAP_BUILD_ID, LEAF(NUMBER, 1, "build_id_size"), SKIP(3), LEAF(BYTES, 20, "build_id")),
 		UNLESS(MISC_MMAP_BUILD_ID, U32("maj"), U32("min"), U64("ino"), U64("ino_generation")),
-		U32("prot"), U32("flags"), TEXT("filename")) },
+		U32("prot"), U32("flags"), C_STRING(PATH, "filename")) },
 	[RECORD_AUX] = { "AUX", ITEMS(U64("aux_offset"), U64("aux_size"), HEX("flags")) },
 	[RECORD_ITRACE_START] = { "ITRACE_START", ITEMS(THREAD) },
 	[RECORD_LOST_SAMPLES] = { "LOST_SAMPLES", ITEMS(U64("lost")) },
 	[RECORD_SWITCH] = { "SWITCH", NULL },
 	[RECORD_SWITCH_CPU_WIDE] = { "SWITCH_CPU_WIDE", ITEMS(PID("next_prev_pid"), PID("next_prev_tid")) },
 	[RECORD_NAMESPACES] = { "NAMESPACES", ITEMS(THREAD, LIST(8, "namespaces", U64("dev"), U64("ino"))) },
-	[RECORD_KSYMBOL] = { "KSYMBOL", ITEMS(ADDRESS("addr"), U32("len"), U16("kind"), U16("flags"), TEXT("name")) },
+	[RECORD_KSYMBOL] = { "KSYMBOL", ITEMS(ADDRESS("addr"), U32("len"), U16("kind"), U16("flags"), C_STRING(NAME, "name")) },
 	[RECORD_BPF_EVENT] = { "BPF_EVENT", ITEMS(U16("kind"), U16("flags"), U32("program"), LEAF(BYTES, 8, "tag")) },
-	[RECORD_CGROUP] = { "CGROUP", ITEMS(U64("cgroup"), TEXT("path")) },
+	[RECORD_CGROUP] = { "CGROUP", ITEMS(U64("cgroup"), C_STRING(PATH, "path")) },
 	[RECORD_TEXT_POKE] = { "TEXT_POKE", ITEMS(ADDRESS("addr"), U16("old_len"), U16("new_len")) },
 	[RECORD_AUX_OUTPUT_HW_ID] = { "AUX_OUTPUT_HW_ID", ITEMS(U64("hw_id")) },
 	[RECORD_CALLCHAIN_DEFERRED] = { "CALLCHAIN_DEFERRED", ITEMS(HEX("cookie"), LIST(8, "ips", HEX(""))) },
@@ -81,7 +82,7 @@ static const struct layout records[RECORD_TYPE_LIMIT] = {
 	[RECORD_ATTR] = { "ATTR", NULL },
 	[RECORD_EVENT_TYPE] = { "EVENT_TYPE", ITEMS(U64("config")) },
 	[RECORD_TRACING_DATA] = { "TRACING_DATA", ITEMS(U32("size")) },
-	[RECORD_BUILD_ID] = { "BUILD_ID", ITEMS(LEAF(SIGNED, 4, "machine"), LEAF(BYTES, 20, "build_id"), SKIP(4), TEXT("filename")) },
+	[RECORD_BUILD_ID] = { "BUILD_ID", ITEMS(LEAF(SIGNED, 4, "machine"), LEAF(BYTES, 20, "build_id"), SKIP(4), C_STRING(PATH, "filename")) },
 	[RECORD_FINISHED_ROUND] = { "FINISHED_ROUND", NULL },
 	[RECORD_ID_INDEX] = { "ID_INDEX", ITEMS(
 		LIST(8, "entries", ID("id"), U64("idx"), LEAF(SIGNED, 8, "cpu"), LEAF(PID, 8, "tid")),
@@ -89,21 +90,21 @@ static const struct layout records[RECORD_TYPE_LIMIT] = {
 	[RECORD_AUXTRACE_INFO] = { "AUXTRACE_INFO", ITEMS(U32("kind"), SKIP(4)) },
 	[RECORD_AUXTRACE] = { "AUXTRACE", ITEMS(U64("size"), U64("offset"), HEX("reference"), U32("idx"), PID("tid"), LEAF(SIGNED, 4, "cpu")) },
 	[RECORD_AUXTRACE_ERROR] = { "AUXTRACE_ERROR", ITEMS(U32("kind"), U32("code"), LEAF(SIGNED, 4, "cpu"), THREAD, LEAF(COUNT, 4, NULL), HEX("ip"),
-		CASE(1, TIME), CASE(2, TIME), TEXT("message")) },
-	[RECORD_THREAD_MAP] = { "THREAD_MAP", ITEMS(LIST(8, "threads", LEAF(PID, 8, "pid"), LEAF(CHARS, 16, "comm"))) },
+		CASE(1, TIME), CASE(2, TIME), C_STRING(TEXT, "message")) },
+	[RECORD_THREAD_MAP] = { "THREAD_MAP", ITEMS(LIST(8, "threads", LEAF(PID, 8, "pid"), LEAF(THREAD_NAME, 16, "comm"))) },
 	[RECORD_CPU_MAP] = { "CPU_MAP", ITEMS(CPUS) },
 	[RECORD_STAT_CONFIG] = { "STAT_CONFIG", ITEMS(LIST(8, "terms", U64("tag"), U64("value"))) },
 	[RECORD_STAT] = { "STAT", ITEMS(ID("id"), LEAF(SIGNED, 4, "cpu"), U32("thread"), U64("val"), U64("ena"), U64("run")) },
 	[RECORD_STAT_ROUND] = { "STAT_ROUND", ITEMS(U64("final"), U64("time")) },
 	[RECORD_EVENT_UPDATE] = { "EVENT_UPDATE", ITEMS(LEAF(COUNT, 8, "kind"), ID("id"),
-		CASE(0, TEXT("unit")), CASE(1, LEAF(REAL, 8, "scale")), CASE(2, TEXT("name")), CASE(3, CPUS)) },
+		CASE(0, C_STRING(TEXT, "unit")), CASE(1, LEAF(REAL, 8, "scale")), CASE(2, C_STRING(NAME, "name")), CASE(3, CPUS)) },
 	[RECORD_TIME_CONV] = { "TIME_CONV", ITEMS(U64("time_shift"), U64("time_mult"), U64("time_zero"),
 		OPTIONAL(U64("time_cycles"), HEX("time_mask"), LEAF(NUMBER, 1, "cap_user_time_zero"), LEAF(NUMBER, 1, "cap_user_time_short"))) },
 	[RECORD_FEATURE] = { "FEATURE", ITEMS(U64("feature")) },
 	[RECORD_COMPRESSED] = { "COMPRESSED", NULL },
 	[RECORD_FINISHED_INIT] = { "FINISHED_INIT", NULL },
 	[RECORD_COMPRESSED2] = { "COMPRESSED2", ITEMS(LEAF(COUNT, 8, "size"), SKIP(0)) },
-	[RECORD_BPF_METADATA] = { "BPF_METADATA", ITEMS(LEAF(CHARS, 512, "name"), LIST(8, "entries", LEAF(CHARS, 64, "key"), LEAF(CHARS, 256, "value"))) },
+	[RECORD_BPF_METADATA] = { "BPF_METADATA", ITEMS(LEAF(NAME, 512, "name"), LIST(8, "entries", LEAF(NAME, 64, "key"), LEAF(NAME, 256, "value"))) },
 	[RECORD_SCHEDSTAT_CPU] = { "SCHEDSTAT_CPU", SCHEDSTAT },
 	[RECORD_SCHEDSTAT_DOMAIN] = { "SCHEDSTAT_DOMAIN", SCHEDSTAT },
 };
@@ -111,7 +112,7 @@ static const struct layout records[RECORD_TYPE_LIMIT] = {
 static const struct layout features[] = {
 	[FEATURE_TRACING_DATA] = { "TRACING_DATA", NULL },
 	[FEATURE_BUILD_ID] = { "BUILD_ID", NULL },
-	[FEATURE_HOSTNAME] = { "HOSTNAME", ITEMS(STRING("hostname")) },
+	[FEATURE_HOSTNAME] = { "HOSTNAME", ITEMS(NAME_STRING("hostname")) },
 	[FEATURE_OSRELEASE] = { "OSRELEASE", ITEMS(STRING("release")) },
 	[FEATURE_VERSION] = { "VERSION", ITEMS(STRING("version")) },
 	[FEATURE_ARCH] = { "ARCH", ITEMS(STRING("arch")) },
@@ -119,13 +120,13 @@ static const struct layout features[] = {
 	[FEATURE_CPUDESC] = { "CPUDESC", ITEMS(STRING("cpudesc")) },
 	[FEATURE_CPUID] = { "CPUID", ITEMS(STRING("cpuid")) },
 	[FEATURE_TOTAL_MEM] = { "TOTAL_MEM", ITEMS(U64("kilobytes")) },
-	[FEATURE_CMDLINE] = { "CMDLINE", ITEMS(LIST(4, "arguments", STRING(""))) },
+	[FEATURE_CMDLINE] = { "CMDLINE", ITEMS(LIST(4, "arguments", NAME_STRING(""))) },
 	[FEATURE_EVENT_DESC] = { "EVENT_DESC", NULL },
 	[FEATURE_CPU_TOPOLOGY] = { "CPU_TOPOLOGY", ITEMS(LIST(4, "sockets", STRING("")), LIST(4, "cores", STRING(""))) },
 	[FEATURE_NUMA_TOPOLOGY] = { "NUMA_TOPOLOGY", ITEMS(LIST(4, "nodes", U32("node"), U64("total"), U64("free"), STRING("cpus"))) },
 	[FEATURE_BRANCH_STACK] = { "BRANCH_STACK", NULL },
 	[FEATURE_PMU_MAPPINGS] = { "PMU_MAPPINGS", ITEMS(LIST(4, "pmus", U32("pmu"), STRING("name"))) },
-	[FEATURE_GROUP_DESC] = { "GROUP_DESC", ITEMS(LIST(4, "groups", STRING("name"), U32("leader"), U32("members"))) },
+	[FEATURE_GROUP_DESC] = { "GROUP_DESC", ITEMS(LIST(4, "groups", NAME_STRING("name"), U32("leader"), U32("members"))) },
 	[FEATURE_AUXTRACE] = { "AUXTRACE", NULL },
 	[FEATURE_STAT] = { "STAT", NULL },
 	[FEATURE_CACHE] = { "CACHE", ITEMS(U32("version"), LIST(4, "caches", U32("level"), U32("line_size"), U32("sets"), U32("ways"),
@@ -218,7 +219,7 @@ static uint64_t walk_leaf(struct walk *walk, const struct item *item, uint64_t c
 	uint64_t size = item->size ? item->size : count;
 	struct bytes bytes;
 
-	if (item->kind == ITEM_TEXT)
+	if (item->size == UP_TO_NUL)
 		size = bytes_before_nul(walk->cursor.rest).size + 1;
 	else if (item->kind == ITEM_MASK_WORD)
 		size = walk->word_size;
@@ -261,6 +262,35 @@ bool record_walk(const uint8_t *record, size_t body_end, uint64_t read_format,
 	return walk_all(records[record_type(record)].items,
 	                bytes_from(bytes_at(record, body_end), RECORD_HEADER_SIZE),
 	                record_misc(record) | FORMAT(read_format), visitor);
+}
+
+struct item_finder {
+	struct layout_visitor visitor;
+	const char *name;
+	struct bytes found;
+};
+
+static void find_item(struct layout_visitor *visitor, const struct item *item, struct bytes bytes)
+{
+	struct item_finder *finder = (struct item_finder *)visitor;
+
+	if (!finder->found.data && item->name && !strcmp(item->name, finder->name))
+		finder->found = bytes;
+}
+
+struct bytes record_item(const uint8_t *record, const char *name)
+{
+	struct item_finder finder = { .visitor.value = find_item, .name = name };
+
+	record_walk(record, record_size(record), 0, &finder.visitor);
+	return finder.found;
+}
+
+uint64_t record_number(const uint8_t *record, const char *name)
+{
+	struct bytes item = record_item(record, name);
+
+	return item.size ? load(item.data, MIN(item.size, 8)) : 0;
 }
 
 bool feature_has_layout(uint64_t feature)

@@ -23,10 +23,12 @@ enum item_kind {
 	ITEM_COUNT, /* also the length of the lists and strings after it, or the case to take */
 	ITEM_LAST_NUMBER = ITEM_COUNT,
 
-	/* Of `size` bytes, or of the last count if that is 0. */
+	/* Of `size` bytes, or of the last count if that is 0, or UP_TO_NUL. */
 	ITEM_BYTES,
-	ITEM_CHARS,
-	ITEM_TEXT, /* up to a NUL */
+	ITEM_TEXT, /* that perf or the kernel chose: a version, a unit, a list of CPUs */
+	ITEM_PATH, /* of a file or a cgroup */
+	ITEM_THREAD_NAME,
+	ITEM_NAME, /* any other text that a person may have chosen: a host, an event, an argument */
 
 	ITEM_LIST,     /* `inner`, as many times as the last count */
 	ITEM_CASE,     /* `inner` if the last count is `size` */
@@ -35,12 +37,19 @@ enum item_kind {
 	ITEM_OPTIONAL, /* `inner` if the bytes are there */
 };
 
+#define UP_TO_NUL UINT32_MAX
+
 struct item {
 	enum item_kind kind;
 	uint32_t size;
 	const char *name; /* NULL for what is not worth showing */
 	const struct item *inner;
 };
+
+static inline bool item_is_text(const struct item *item)
+{
+	return item->kind >= ITEM_TEXT && item->kind <= ITEM_NAME;
+}
 
 struct layout_visitor {
 	/* Called before the walk reads a count, so it may still swap it. */
@@ -61,6 +70,13 @@ const char *feature_name(uint64_t feature);
  */
 bool record_walk(const uint8_t *record, size_t body_end, uint64_t read_format,
                  struct layout_visitor *visitor);
+
+/*
+ * The first item of this name in a sound record, and its value as a number: empty and 0 if there
+ * is none. They walk the table, so code that runs for most records uses bodies.h instead.
+ */
+struct bytes record_item(const uint8_t *record, const char *name);
+uint64_t record_number(const uint8_t *record, const char *name);
 
 bool feature_has_layout(uint64_t feature);
 bool feature_walk(uint64_t feature, struct bytes body, struct layout_visitor *visitor);

@@ -1,12 +1,13 @@
 #include "format/stat.h"
 
 #include "base/memory.h"
+#include "format/layout.h"
 
 #include <ctype.h>
 
 enum { TERM_AGGREGATION, TERM_INTERVAL, TERM_SCALE, TERM_CACHE_LEVEL };
 enum { AGGREGATE_NONE, AGGREGATE_ALL };
-enum { CPUS_LIST, CPUS_MASK, CPUS_RANGE };
+enum { CPUS_LIST };
 
 struct stat_value stat_parse(const uint8_t *record)
 {
@@ -185,34 +186,39 @@ static void add_cpu(struct cpu_list *list, uint64_t cpu)
 		*APPEND(list->cpus, list->count) = (uint32_t)cpu;
 }
 
+struct cpu_lister {
+	struct layout_visitor visitor;
+	struct cpu_list list;
+	uint64_t next; /* the CPU of a mask's next bit, or the first of a range */
+};
+
+static void list_cpus(struct layout_visitor *visitor, const struct item *item, struct bytes bytes)
+{
+	struct cpu_lister *lister = (struct cpu_lister *)visitor;
+	const char *name = item->name ? item->name : "";
+	uint64_t value = load(bytes.data, bytes.size);
+
+	if (item->kind == ITEM_SIGNED) {
+		add_cpu(&lister->list, value);
+	} else if (item->kind == ITEM_MASK_WORD) {
+		for (size_t bit = 0; bit < 8 * bytes.size; bit++, lister->next++)
+			if (value >> bit & 1)
+				add_cpu(&lister->list, lister->next);
+	} else if (!strcmp(name, "first")) {
+		lister->next = value;
+	} else if (!strcmp(name, "last")) {
+		while (lister->next <= value)
+			add_cpu(&lister->list, lister->next++);
+	}
+}
+
 struct cpu_list cpu_map_parse(const uint8_t *record)
 {
-	struct cursor cursor = { .rest = record ? bytes_from(record_bytes(record),
-		                                             RECORD_HEADER_SIZE)
-		                                : bytes_at(NULL, 0) };
-	uint64_t kind = cursor_number(&cursor, 2);
-	uint64_t count = cursor_number(&cursor, 2);
-	struct cpu_list list = { 0 };
+	struct cpu_lister lister = { .visitor.value = list_cpus };
 
-	if (kind == CPUS_LIST) {
-		while (count--)
-			add_cpu(&list, cursor_number(&cursor, 2));
-	} else if (kind == CPUS_MASK) {
-		size_t word_size = cursor_number(&cursor, 2) == 4 ? 4 : 8;
-		struct bytes mask;
-
-		cursor_take(&cursor, word_size - 4);
-		mask = cursor_take(&cursor, count * word_size);
-		for (size_t cpu = 0; cpu < 8 * mask.size; cpu++)
-			if (mask.data[cpu / 8] >> cpu % 8 & 1)
-				add_cpu(&list, cpu);
-	} else if (kind == CPUS_RANGE) {
-		uint64_t first = cursor_number(&cursor, 2);
-
-		for (uint64_t last = cursor_number(&cursor, 2); first <= last; first++)
-			add_cpu(&list, first);
-	}
-	return list;
+	if (record)
+		record_walk(record, record_size(record), 0, &lister.visitor);
+	return lister.list;
 }
 
 const uint8_t *cpu_map_build(struct buffer *out, const struct cpu_list *list)

@@ -49,7 +49,7 @@ static void print_item(struct layout_visitor *visitor, const struct item *item, 
 	if (!item->name || list->hidden)
 		return;
 	remember_name(list, item->name);
-	if (item->kind == ITEM_CHARS || item->kind == ITEM_TEXT) {
+	if (item_is_text(item)) {
 		print_text(printer, item->name, bytes_before_nul(bytes));
 	} else if (item->kind == ITEM_SIGNED || item->kind == ITEM_PID) {
 		print_number(
