@@ -66,6 +66,14 @@ assert_perf_reads() {
 	file-feature copy 132 | grep -aF /old
 }
 
+@test "a merge keeps the embedded symbols of each input" {
+	generate simpleperf kallsyms=3 --file >a
+	generate simpleperf kallsyms=5 --file >b
+	perf-cat a b -o merged
+	file-feature merged 128 --symbols >symbols
+	assert_equal "$(grep -c 'kernel_function_[04]$' symbols)" 3
+}
+
 @test "hiperf's samples get their call chains back, in perf's layout" {
 	generate hiperf --file | perf-dump -F time,stack_size,dso >plain
 	generate hiperf --expect >expected
@@ -118,6 +126,7 @@ assert_perf_reads() {
 }
 
 @test "real files of other recorders go through every tool" {
+	need_time
 	need_corpus
 	need_perf
 	while read -r name count _; do

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "format/tracing_data.h"
+#include "stream/embedded_symbols.h"
 
 #define WHAT_IS_COUNTED                                                                            \
 	(ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL | ATTR_EXCLUDE_HV | ATTR_EXCLUDE_IDLE |           \
@@ -195,6 +196,8 @@ int events_unite(const struct merge_inputs *inputs, struct preamble **result)
 	out->tracing.size = 0;
 	out->origin = (struct origin){ 0 };
 	preamble_forget_time_range(out);
+	FOR_EACH_INPUT(input, inputs)
+		embedded_symbols_add(out, input->preamble);
 	FOR_EACH_INPUT(input, inputs)
 		if (check_pmus(base, input) || add_tracing(out, input) || add_events(out, input))
 			return -1;
