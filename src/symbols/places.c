@@ -57,7 +57,9 @@ struct place *places_update(struct places *places, const struct maps *maps, uint
 	bool is_new = !*slot;
 	struct place *place = is_new ? add_place(places, address, slot) : &places->all[*slot];
 
-	if (is_new || place->file_serial != serial || place->offset != offset)
+	/* Generated code does not stay: its maps get a new version when its names may change. */
+	if (is_new || place->file_serial != serial || place->offset != offset ||
+	    (map && map->file->kind == MAPPED_GENERATED))
 		*place = (struct place){ .address = address,
 			                 .file = map ? map->file : NULL,
 			                 .file_serial = serial,

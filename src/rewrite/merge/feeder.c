@@ -2,6 +2,7 @@
 
 #include "format/bodies.h"
 #include "format/stat.h"
+#include "machine/code_lists.h"
 #include "rewrite/merge/overlap.h"
 #include "rewrite/merge/refusals.h"
 #include "stream/order.h"
@@ -162,7 +163,7 @@ static int translate_mapping(struct feeder *feeder, const uint8_t *record)
 	char *path;
 	int status;
 
-	if (!mapping.anonymous || !mapping.executable || !feeder->translation.pid ||
+	if (!mapping_is_anonymous_code(&mapping) || !feeder->translation.pid ||
 	    new_pid(&feeder->translation, mapping.pid) == mapping.pid)
 		return translate(&feeder->translation, record, &feeder->stage.made);
 	path = generated_code_path(mapping.pid);
