@@ -172,3 +172,24 @@ stripped_library() {
 	perf-dump out | grep "^BUILD_ID.*$(build_id_of root/no/such/lib.so).* filename=/no/such/lib.so"
 	assert_refused 2 "only for --build-ids" perf-annotate-names --symfs root in
 }
+
+@test "the symbols that simpleperf and hiperf embed name the samples" {
+	for setting in feature=128 old=1 feature=132 feature=192; do
+		generate device $setting --file >in
+		assert_equal "$(perf-dump -F sym in 2>&1 | xargs)" "schedule x::draw [unknown]"
+	done
+}
+
+@test "-S takes a C++ name with or without its parameters" {
+	library lib.so '#define NAMED(name, mangled) int name(void) __asm__(mangled); int name(void) { return __LINE__; }
+		NAMED(a, "_ZN1x4drawEPKc")
+		NAMED(b, "_ZN1x4drawEPKci")
+		NAMED(c, "_ZNK1x4sizeEv")'
+	for name in _ZN1x4drawEPKc _ZN1x4drawEPKci _ZNK1x4sizeEv; do
+		at+=${at:+,}$PWD/lib.so:$(address_of lib.so $name)
+	done
+	generate visits at="$at" >in
+	assert_equal "$(perf-filter -S x::draw in | perf-dump -F signature)" $'x::draw(char const*)\nx::draw(char const*, int)'
+	assert_equal "$(perf-filter -S 'x::draw(char const*)' in | perf-dump -F signature)" 'x::draw(char const*)'
+	assert_equal "$(perf-filter -S 'x::draw(char const*, int),x::size() const' in | perf-dump -F sym | xargs)" "x::draw x::size"
+}

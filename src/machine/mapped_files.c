@@ -134,6 +134,8 @@ static struct mapped_file *obtain_current(struct mapped_files *files, const stru
 		               mapping->anonymous ? &no_identity : mapping, edition);
 
 		file->pid = mapping->pid;
+		if (mapping->executable)
+			file->code_offset = mapping->offset;
 		file->is_32_bit = is_32_bit;
 		if (file->references == 1)
 			file->mapped_at = time;

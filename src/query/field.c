@@ -202,6 +202,20 @@ static void get_sym(struct query_state *state, const struct column *column, stru
 		value_set_integer(value, column->type, function->into);
 }
 
+static void get_signature(struct query_state *state, const struct column *column,
+                          struct value *value)
+{
+	const struct place *place = is_sample(state) ? query_place(state) : NULL;
+	const char *signature =
+		place && place->file ? look_up_signature(&state->machine->places->binaries,
+	                                                 place->file, place->offset, place->address)
+				     : NULL;
+
+	get_sym(state, column, value);
+	if (signature)
+		value_set_text(value, signature, value->identity);
+}
+
 static void get_srcfunc(struct query_state *state, const struct column *column, struct value *value)
 {
 	const struct sources *sources =
@@ -336,6 +350,7 @@ const struct field field_table[] = {
 	{ "comm", get_comm, VALUE_TEXT, FIELD_OF_THREAD_MAP, NEEDS_MACHINE, .sample_bits = SAMPLE_TID, .identify = identify_comm },
 	{ "dso", get_dso, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
 	{ "sym", get_sym, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP, .identify = identify_sym },
+	{ "signature", get_signature, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP, .identify = identify_sym },
 	{ "symoff", get_sym, VALUE_ADDRESS, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
 	{ "srcfunc", get_srcfunc, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
 	{ "srcline", get_srcline, VALUE_TEXT, 0, NEEDS_MACHINE | NEEDS_LINES, .sample_bits = SAMPLE_IP },

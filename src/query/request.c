@@ -33,33 +33,50 @@ static int add_name(void *set, char *item)
 	return 0;
 }
 
+/* The tests that -S is made of. */
+struct symbol_tests {
+	struct node *name;
+	struct node *signature;
+	struct node *address;
+	struct node *start;
+};
+
 /* An address stands for itself, and for the function that starts there. */
 static int add_symbol(void *context, char *item)
 {
-	struct node *either = context;
+	struct symbol_tests *tests = context;
 	char *end;
 	uint64_t address = strtoull(item, &end, 16);
 
-	if (*end || !(isdigit((unsigned char)*item) || starts_with(item, "ffff")))
-		return add_name(&either->left->set, item);
-	set_add_range(&either->right->left->set, address, address);
-	set_add_range(&either->right->right->set, address, address);
+	if (*end || !(isdigit((unsigned char)*item) || starts_with(item, "ffff"))) {
+		/* Among parameters, a star is a pointer and no wildcard. */
+		if (strchr(item, '('))
+			set_add_name(&tests->signature->set, item);
+		return add_name(&tests->name->set, item);
+	}
+	set_add_range(&tests->address->set, address, address);
+	set_add_range(&tests->start->set, address, address);
 	return 0;
+}
+
+/* Takes over `test`. */
+static struct node *or_unless_empty(struct node *so_far, struct node *test)
+{
+	if (test->set.range_count || test->set.names.entries)
+		return node_new(OP_OR, so_far, test);
+	node_free(test);
+	return so_far;
 }
 
 static int parse_symbols(const char *list, struct node **result)
 {
-	struct node *start = node_new(
-		OP_IN, node_new(OP_SUBTRACT, node_for_field("ip"), node_for_field("symoff")), NULL);
-	struct node *either = *result =
-		node_new(OP_OR, membership("sym"), node_new(OP_OR, membership("ip"), start));
-	int status = for_each_list_item(list, add_symbol, either);
+	struct node *start = node_new(OP_SUBTRACT, node_for_field("ip"), node_for_field("symoff"));
+	struct symbol_tests tests = { membership("sym"), membership("signature"), membership("ip"),
+		                      node_new(OP_IN, start, NULL) };
+	int status = for_each_list_item(list, add_symbol, &tests);
 
-	if (!start->set.range_count) {
-		*result = either->left;
-		either->left = NULL;
-		node_free(either);
-	}
+	*result = or_unless_empty(tests.name, tests.signature);
+	*result = or_unless_empty(or_unless_empty(*result, tests.address), tests.start);
 	return status;
 }
 

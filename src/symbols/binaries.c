@@ -65,6 +65,7 @@ static void unload(void *value)
 void binaries_free(struct binaries *binaries)
 {
 	table_clear(&binaries->by_identity, unload);
+	device_symbols_free(&binaries->device);
 }
 
 static void discard(struct counted_binary *counted)

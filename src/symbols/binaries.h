@@ -5,6 +5,7 @@
 #pragma once
 
 #include "symbols/binary.h"
+#include "symbols/device_symbols.h"
 
 #include <sys/queue.h>
 
@@ -15,6 +16,10 @@ struct binaries {
 	size_t unused_count;
 	size_t unused_symbols;
 	uint64_t serials;
+
+	bool device_loaded;
+	struct device_symbols device;
+	uint64_t serials_before_device; /* each of its files has one of the next */
 };
 
 void binaries_init(struct binaries *binaries, struct mapped_files *recorded,

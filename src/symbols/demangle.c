@@ -32,12 +32,21 @@ static char *demangle_ocaml(const char *rest)
 	return buffer_string(&text);
 }
 
-char *demangle(const char *name)
+static char *demangle_as(const char *name, int options)
 {
 	if (starts_with(name, "caml") && isupper((unsigned char)name[strlen("caml")]))
 		return demangle_ocaml(name + strlen("caml"));
-	return name[0] == '_' && strlen(name) < MANGLED_MAX ? cplus_demangle(name, DMGL_NO_OPTS)
-	                                                    : NULL;
+	return name[0] == '_' && strlen(name) < MANGLED_MAX ? cplus_demangle(name, options) : NULL;
+}
+
+char *demangle(const char *name)
+{
+	return demangle_as(name, DMGL_NO_OPTS);
+}
+
+char *demangle_with_parameters(const char *name)
+{
+	return demangle_as(name, DMGL_PARAMS | DMGL_ANSI);
 }
 
 static bool is_in_word(char c)

@@ -10,33 +10,100 @@
 /* Where those of a kernel's second table begin. */
 #define RUNNING_IDENTITIES BIT(30)
 
-static bool describe(const struct binary *binary, struct symbols *symbols,
-                     const struct symbol *symbol, uint64_t address, struct function *function)
+struct match {
+	struct symbols *table;
+	const struct symbol *symbol; /* NULL if there is none */
+	uint64_t address;            /* as the table counts */
+	uint64_t first_identity;     /* of the table */
+};
+
+static struct match match_in(struct symbols *table, uint64_t address, uint64_t serial)
 {
-	if (!symbol)
-		return false;
-	*function = (struct function){
-		.name = symbols_name(symbols, symbol),
-		.identity = binary->serial * IDENTITIES_PER_BINARY +
-		            (symbols == &binary->symbols ? 0 : RUNNING_IDENTITIES) +
-		            (uint64_t)(symbol - symbols->all),
-		.into = address - symbol->start,
-	};
-	return true;
+	return (struct match){ table, symbols_find(table, address), address,
+		               serial * IDENTITIES_PER_BINARY };
 }
 
-static bool look_up_in_kallsyms(struct binaries *binaries, struct mapped_file *module,
-                                uint64_t address, struct function *function)
+static struct match in_device_list(struct binaries *binaries, const char *path,
+                                   const struct mapped_file *mapped, uint64_t offset,
+                                   uint64_t address)
+{
+	struct device_file *file = device_symbols_file(&binaries->device, path);
+
+	if (!file)
+		return (struct match){ 0 };
+	return match_in(&file->symbols, device_file_address(file, mapped, offset, address),
+	                binaries->serials_before_device + file->number);
+}
+
+static struct match in_recording(struct binaries *binaries, struct mapped_file *mapped,
+                                 uint64_t offset, uint64_t address)
+{
+	struct match match;
+
+	if (!binaries->device_loaded) {
+		device_symbols_load(&binaries->device, mapped->owner->preamble);
+		binaries->device_loaded = true;
+		binaries->serials_before_device = binaries->serials;
+		binaries->serials += table_count(&binaries->device.files);
+	}
+	match = in_device_list(binaries, mapped->path, mapped, offset, address);
+	if (!match.symbol && (mapped->kind == MAPPED_KERNEL || mapped->kind == MAPPED_MODULE))
+		match = in_device_list(binaries, KERNEL_NAME, mapped, offset, address);
+	return match;
+}
+
+static struct match in_module_list(struct binaries *binaries, struct mapped_file *module,
+                                   uint64_t address)
 {
 	struct binary *kernel = binaries_find(binaries, module->owner->kernel);
 	struct symbols *list = NULL;
-	const struct symbol *symbol;
+	struct match match;
 
 	binary_load_module_list(kernel, true, &list);
-	symbol = list ? symbols_find(list, address) : NULL;
-	return symbol && symbol->module &&
-	       !strcmp(list->modules[symbol->module - 1], module->short_name) &&
-	       describe(kernel, list, symbol, address, function);
+	if (!list)
+		return (struct match){ 0 };
+	match = match_in(list, address, kernel->serial);
+	match.first_identity += list == &kernel->symbols ? 0 : RUNNING_IDENTITIES;
+	if (match.symbol &&
+	    (!match.symbol->module ||
+	     strcmp(list->modules[match.symbol->module - 1], module->short_name) != 0))
+		match.symbol = NULL;
+	return match;
+}
+
+static struct match in_binary(struct binaries *binaries, struct mapped_file *mapped,
+                              uint64_t offset, uint64_t address)
+{
+	struct binary *binary = binaries_find(binaries, mapped);
+	struct match match;
+
+	if (!binary)
+		return (struct match){ 0 };
+	binary_load_symbols(binary, true);
+	if (mapped->kind == MAPPED_MODULE)
+		return match_in(&binary->symbols, offset, binary->serial);
+	if (mapped->kind == MAPPED_KERNEL)
+		return match_in(&binary->symbols, address + binary->shift, binary->serial);
+	if (!elf_file_address(&binary->file, offset, &address))
+		return (struct match){ 0 };
+	match = match_in(&binary->symbols, address, binary->serial);
+	/* In a stripped file, nameless functions may follow a symbol that has no size. */
+	if (match.symbol && match.symbol->is_unsized &&
+	    !may_be_one_function(&binary->file, match.symbol->start, address))
+		match.symbol = NULL;
+	return match;
+}
+
+static struct match find_symbol(struct binaries *binaries, struct mapped_file *mapped,
+                                uint64_t offset, uint64_t address)
+{
+	struct match match = in_recording(binaries, mapped, offset, address);
+
+	if (!match.symbol && mapped->kind == MAPPED_MODULE)
+		match = in_module_list(binaries, mapped, address);
+	if (!match.symbol && mapped->kind != MAPPED_GENERATED)
+		match = in_binary(binaries, mapped, offset, address);
+	return match;
 }
 
 static bool look_up_generated(struct binaries *binaries, struct mapped_file *owner,
@@ -70,33 +137,29 @@ bool look_up_would_wait(struct binaries *binaries, struct mapped_file *mapped)
 bool look_up_function(struct binaries *binaries, struct mapped_file *mapped, uint64_t offset,
                       uint64_t address, struct function *function)
 {
-	const struct symbol *symbol;
-	struct binary *binary;
+	struct match match;
 
 	if (mapped->kind == MAPPED_KERNEL_SYMBOL) {
 		*function = (struct function){ mapped->path, mapped->serial, offset };
 		return true;
 	}
-	if (mapped->kind == MAPPED_GENERATED)
-		return look_up_generated(binaries, mapped_file_with_lists(mapped), address,
+	match = find_symbol(binaries, mapped, offset, address);
+	if (!match.symbol)
+		return mapped->kind == MAPPED_GENERATED &&
+		       look_up_generated(binaries, mapped_file_with_lists(mapped), address,
 		                         function);
-	if (mapped->kind == MAPPED_MODULE &&
-	    look_up_in_kallsyms(binaries, mapped, address, function))
-		return true;
-	binary = binaries_find(binaries, mapped);
-	if (!binary)
-		return false;
-	binary_load_symbols(binary, true);
-	if (mapped->kind == MAPPED_MODULE)
-		address = offset;
-	else if (mapped->kind == MAPPED_KERNEL)
-		address += binary->shift;
-	else if (!elf_file_address(&binary->file, offset, &address))
-		return false;
-	symbol = symbols_find(&binary->symbols, address);
-	/* In a stripped file, nameless functions may follow a symbol that has no size. */
-	if (symbol && symbol->is_unsized && !mapped_in_kernel(mapped->kind) &&
-	    !may_be_one_function(&binary->file, symbol->start, address))
-		return false;
-	return describe(binary, &binary->symbols, symbol, address, function);
+	*function = (struct function){
+		.name = symbols_name(match.table, match.symbol),
+		.identity = match.first_identity + (uint64_t)(match.symbol - match.table->all),
+		.into = match.address - match.symbol->start,
+	};
+	return true;
+}
+
+const char *look_up_signature(struct binaries *binaries, struct mapped_file *mapped,
+                              uint64_t offset, uint64_t address)
+{
+	struct match match = find_symbol(binaries, mapped, offset, address);
+
+	return match.symbol ? symbols_signature(match.table, match.symbol) : NULL;
 }

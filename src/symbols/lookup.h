@@ -13,6 +13,10 @@ struct function {
 bool look_up_function(struct binaries *binaries, struct mapped_file *mapped, uint64_t offset,
                       uint64_t address, struct function *function);
 
+/* That function's name with its parameters. NULL if it has no symbol, as generated code has not. */
+const char *look_up_signature(struct binaries *binaries, struct mapped_file *mapped,
+                              uint64_t offset, uint64_t address);
+
 /*
  * True while a second thread is reading the symbols, which the first call starts. That is so only
  * for the kernel and its modules. A caller that holds the mapped file can look up later instead.

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "machine/live_clock.h"
+#include "symbols/device_symbols.h"
 #include "symbols/live_process.h"
 #include "symbols/opening.h"
 #include "symbols/search_paths.h"
@@ -186,7 +187,8 @@ bool search_file(struct search *search, const struct mapped_file *mapped,
 		if (open(found, paths.all[i]))
 			judge(search, mapped, &id, found, &doubt);
 	paths_free(&paths);
-	if (found->elf || mapped_in_kernel(mapped->kind))
+	if (found->elf || mapped_in_kernel(mapped->kind) ||
+	    has_device_symbols(search->recorded->preamble))
 		return found->elf;
 	if (doubt)
 		note("%s is not the recorded binary (%s), so it is not used", mapped->path, doubt);

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "symbols/device_symbols.h"
 #include "symbols/elf_stubs.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/kallsyms.h"
@@ -145,7 +146,7 @@ static void finish_kernel(struct binary *kernel)
 	const struct search *search = kernel->search;
 
 	kernel->shift = shift_of(&kernel->symbols, search->recorded);
-	if (!kernel->symbols.count)
+	if (!kernel->symbols.count && !has_device_symbols(search->recorded->preamble))
 		note("no symbols for the recorded kernel: %s",
 		     search->options.kallsyms ? "the --kallsyms file lists no addresses"
 		     : kernel_is_running(search->recorded)

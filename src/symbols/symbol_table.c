@@ -162,21 +162,32 @@ const struct symbol *symbols_find(struct symbols *symbols, uint64_t address)
 	return NULL;
 }
 
-const char *symbols_name(struct symbols *symbols, const struct symbol *symbol)
+static const char *shown_name(struct symbols *symbols, const struct symbol *symbol,
+                              bool with_parameters)
 {
-	size_t index = (size_t)(symbol - symbols->all);
+	size_t index = 2 * (size_t)(symbol - symbols->all) + with_parameters;
 	char **kept = table_find(&symbols->shown_names, BYTES_OF(index));
 	char *shown;
 
 	if (kept)
 		return *kept;
-	shown = demangle(symbol->name);
+	shown = with_parameters ? demangle_with_parameters(symbol->name) : demangle(symbol->name);
 	if (symbol->is_stub && *symbol->name)
 		replace_string(&shown, format_string("%s@plt", shown ? shown : symbol->name));
 	if (!shown)
 		return symbol->name;
 	kept = table_obtain(&symbols->shown_names, BYTES_OF(index), sizeof(*kept));
 	return *kept = shown;
+}
+
+const char *symbols_name(struct symbols *symbols, const struct symbol *symbol)
+{
+	return shown_name(symbols, symbol, false);
+}
+
+const char *symbols_signature(struct symbols *symbols, const struct symbol *symbol)
+{
+	return shown_name(symbols, symbol, true);
 }
 
 static void free_shown(void *value)

@@ -28,7 +28,7 @@ struct symbols {
 	const char **modules;
 	size_t module_count;
 	struct table stub_targets; /* by the stub's start */
-	struct table shown_names;  /* by the symbol's index */
+	struct table shown_names;  /* by twice the symbol's index, plus one for a signature */
 };
 
 /* Makes room for this many more. */
@@ -61,4 +61,6 @@ void symbols_settle(struct symbols *symbols);
 const struct symbol *symbols_find(struct symbols *symbols, uint64_t address);
 /* Demangled. It lives as long as the table. */
 const char *symbols_name(struct symbols *symbols, const struct symbol *symbol);
+/* Likewise, but a C++ name has its parameters. */
+const char *symbols_signature(struct symbols *symbols, const struct symbol *symbol);
 void symbols_free(struct symbols *symbols);

@@ -1,5 +1,6 @@
 /* The input is read as each kind of file that lists symbols, and what it lists is looked up. */
 #include "harness.h"
+#include "symbols/device_symbols.h"
 #include "symbols/elf_stubs.h"
 #include "symbols/elf_symbols.h"
 #include "symbols/function_bounds.h"
@@ -46,6 +47,19 @@ static void check_table(struct symbols *symbols, const struct elf_file *file)
 	symbols_free(symbols);
 }
 
+static void check_as_feature(struct bytes input, uint64_t feature)
+{
+	struct preamble *preamble = preamble_new();
+	struct device_symbols device = { 0 };
+
+	preamble_set_feature(preamble, feature, input);
+	device_symbols_load(&device, preamble);
+	TABLE_FOR_EACH(struct device_file, file, &device.files)
+		check_table(&file->symbols, NULL);
+	device_symbols_free(&device);
+	preamble_free(preamble);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct bytes input = bytes_at(data, size);
@@ -54,6 +68,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct symbols symbols = { 0 };
 	struct elf_file file;
 
+	check_as_feature(input, FEATURE_SIMPLEPERF_FILE);
+	check_as_feature(input, FEATURE_SIMPLEPERF_FILE2);
+	check_as_feature(input, FEATURE_HIPERF_SYMBOLS);
 	jitdump_parse(&dump, &index, input);
 	check_index(&index);
 	perf_map_parse_line(&index, bytes_from(input, perf_map_parse(&index, input)));

@@ -84,3 +84,40 @@ def one_map(rec, path="", start=LIBRARY, offset=0, length=0x100000, at="0", buil
     for number, distance in enumerate(str(at).split(",")):
         rec.sample(event, 2000 + number, 100, ip=start + int(distance, 0), period=1)
     rec.write_rounds()
+
+
+def varint(number):
+    return bytes([number & 0x7f | 0x80]) + varint(number >> 7) if number >> 7 else bytes([number])
+
+
+def message(*fields):
+    return b"".join(varint(tag << 3) + varint(value) if isinstance(value, int) else
+                    varint(tag << 3 | 2) + varint(len(value)) + value for tag, value in fields)
+
+
+def device(rec, feature=128, old=0):
+    """Symbols in simpleperf's or hiperf's feature. Samples: in the kernel, in a library, and past its function."""
+    def counted(data):
+        return rec.pack("I", len(data)) + data
+
+    def entry(path, kind, first_address, first_offset, start, name):
+        if feature == 132:
+            return counted(message((1, path), (2, kind), (3, first_address),
+                                   (4, message((1, start), (2, 16), (3, name))), (6, message((1, first_offset)))))
+        if feature == 192:
+            return (counted(path + b"\0") + rec.pack("IQQ", kind, first_address, first_offset) + counted(b"\0")
+                    + rec.pack("IQI", 1, start, 16) + counted(name + b"\0"))
+        return counted(path + b"\0" + rec.pack("IQIQI", kind, first_address, 1, start, 16) + name + b"\0"
+                       + (b"" if old else rec.pack("Q", first_offset)))
+
+    event = rec.event("cpu-clock", ids=[1])
+    rec.machine()
+    rec.features[feature] = (rec.pack("I", 2) * (feature == 192)
+                             + entry(b"[kernel.kallsyms]", 0, 0, 0, KERNEL_BASE + 0x100, b"schedule")
+                             + entry(b"/system/lib/libx.so", 2, 0x5000, 0x4000, 0x5100, b"_ZN1x4drawEi"))
+    rec.kernel_map("[kernel.kallsyms]", KERNEL_BASE, 0x1000000)
+    rec.mmap("/system/lib/libx.so", 100, LIBRARY, 0x1000, 0x4000)
+    rec.sample(event, START, 100, misc=r.KERNEL, ip=KERNEL_BASE + 0x108, period=1)
+    for distance in (0x108, 0x110):
+        rec.sample(event, START + distance, 100, ip=LIBRARY + distance, period=1)
+    rec.write_rounds()
