@@ -43,9 +43,11 @@ dist_man_MANS = \
 	man/perfpipe.7
 
 # Built by tools/fuzz, with clang.
-EXTRA_PROGRAMS = fuzz-expression fuzz-features fuzz-folded fuzz-merge fuzz-reader \
+EXTRA_PROGRAMS = fuzz-dwarf fuzz-expression fuzz-features fuzz-folded fuzz-merge fuzz-reader \
 	fuzz-symbols fuzz-unwind
 FUZZ_HARNESS = tests/fuzz/harness.c tests/fuzz/harness.h
+fuzz_dwarf_SOURCES = tests/fuzz/dwarf.c $(FUZZ_HARNESS)
+fuzz_dwarf_LDFLAGS = -fsanitize=fuzzer
 fuzz_expression_SOURCES = tests/fuzz/expression.c $(FUZZ_HARNESS)
 fuzz_expression_LDFLAGS = -fsanitize=fuzzer
 fuzz_features_SOURCES = tests/fuzz/features.c $(FUZZ_HARNESS)
