@@ -48,6 +48,11 @@ assert_perf_reads() {
 	assert_equal "$(wc -l <said)" 5
 }
 
+@test "a small module at address 0 stays, where the kernel's addresses are known" {
+	generate module_at_zero >in
+	perf-cat in | cmp - in
+}
+
 @test "the symbols in simpleperf's records become its feature, and stay in a copy of that" {
 	for form in split=0 zstd=1 anonymous=1; do
 		generate simpleperf kallsyms=3000 "$form" --file >in

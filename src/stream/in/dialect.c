@@ -51,9 +51,12 @@ static bool drops_kernel_map(struct dialect *dialect, const uint8_t *record)
 {
 	struct mapping mapping = mapping_parse(record);
 
-	if (mapping_is_kernel_image(&mapping))
+	if (mapping_is_kernel_image(&mapping)) {
+		dialect->kernel_is_hidden |= !mapping.start;
 		return dialect->is_hiperf && mapping.start == UINT64_MAX;
-	if (mapping.start || (mapping.path[0] != '/' && mapping.path[0] != '['))
+	}
+	/* perf itself may put one small module at 0, where it does no harm. */
+	if (mapping.start || !(dialect->kernel_is_hidden || mapping.length > INT32_MAX))
 		return false;
 	dialect->left_out[LEFT_OUT_MODULE_MAP]++;
 	return true;

@@ -24,6 +24,7 @@ struct dialect {
 	bool has_server_pids;
 	struct hiperf_stacks stacks;
 
+	bool kernel_is_hidden; /* its map starts at 0 */
 	uint64_t left_out[LEFT_OUT_KINDS];
 };
 

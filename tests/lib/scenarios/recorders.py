@@ -146,3 +146,9 @@ def strays(rec, kind=70000, isolated=0):
     for step in range(20):
         rec.records.append(rec.sample_bytes(event, time=START + step, pid=100, tid=100, cpu=0, ip=APP, period=1))
         rec.records.append(b"\1\2\3\4" * 10 if isolated else rec.record(kind, bytes(32)))
+
+
+def module_at_zero(rec):
+    rec.event("cpu-clock", ids=[1])
+    rec.kernel_map("[kernel.kallsyms]_text", KERNEL_BASE, 0x1000000, KERNEL_BASE)
+    rec.kernel_map("[small]", 0, 0x2000)
