@@ -68,6 +68,15 @@ static uint64_t start_with_moved_text(const struct maps *maps, struct map map)
 	               : map.start;
 }
 
+/* The first file with code is the program. Of its segments, only the largest is worth moving. */
+static void learn_program(struct map *program, struct map map)
+{
+	if (!program->file)
+		program->file = mapped_file_hold(map.file);
+	if (program->file == map.file && map.end - map.start > program->end - program->start)
+		*program = map;
+}
+
 static void add_to_process(struct machine *machine, struct process *process, struct map map,
                            bool executable)
 {
@@ -79,9 +88,7 @@ static void add_to_process(struct machine *machine, struct process *process, str
 		uint64_t start = start_with_moved_text(&process->maps, map);
 
 		map = (struct map){ start, map.end, map.offset - (map.start - start), map.file };
-		if (!process->program.file)
-			process->program = (struct map){ map.start, map.end, map.offset,
-				                         mapped_file_hold(map.file) };
+		learn_program(&process->program, map);
 	}
 	if (anonymous_code) {
 		mapped_file_hold(anonymous_code);

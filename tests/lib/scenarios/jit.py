@@ -48,6 +48,7 @@ def covered_text(rec, binary="", offset=0, covered="program", earlier=0):
     rec.machine()
     if covered == "library":
         rec.mmap("/no/such/app", 100, LIBRARY, 0x1000)
+    rec.mmap(binary, 100, APP - 0x10000, 0x1000)
     rec.mmap(binary, 100, APP, 0x1000 if earlier else 0x3000)
     rec.mmap("//anon", 100, APP + 0x1000, 0x1000, APP + 0x1000)
     if earlier:
