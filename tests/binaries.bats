@@ -60,16 +60,16 @@ wide_library() {
 	done
 }
 
-@test "a binary that is overwritten or truncated while a tool runs keeps its names" {
+@test "a binary that is overwritten or truncated while a tool runs keeps its names and lines" {
 	wide_library other.so stranger intruder
 	for change in "cp other.so lib.so" "truncate -s 0 lib.so" "rm lib.so"; do
-		wide_library lib.so first second
+		wide_library lib.so first second -g
 		generate visits at="$PWD/lib.so:$(address_of lib.so first)" >start
 		generate visits at="$PWD/lib.so:$(address_of lib.so first),$PWD/lib.so:$(address_of lib.so second)" >whole
 		: >names
 		# shellcheck disable=SC2094
-		feed_with_pause start whole 1 names sh -c "$change" | perf-dump -F sym >names
-		assert_equal "$(xargs <names)" "first second"
+		feed_with_pause start whole 1 names sh -c "$change" | perf-dump -F sym,srcline >names
+		assert_equal "$(sed 's/\t.*:/:/' names | xargs)" "first:1 second:1"
 	done
 }
 

@@ -174,7 +174,7 @@ stripped_library() {
 }
 
 @test "the symbols that simpleperf and hiperf embed name the samples" {
-	for setting in feature=128 old=1 feature=132 feature=192; do
+	for setting in feature=128 old=1 jit=1 feature=132 feature=192; do
 		generate device $setting --file >in
 		assert_equal "$(perf-dump -F sym in 2>&1 | xargs)" "schedule x::draw [unknown]"
 	done

@@ -70,6 +70,8 @@ const uint8_t *build_id_build(struct buffer *out, enum cpumode mode, const struc
 	return build_id_end(out, start, bytes_of_string(path));
 }
 
+enum { PROT_SIMPLEPERF_JIT = 0x4000 };
+
 static bool names_anonymous_memory(const char *path)
 {
 	static const char *const prefixes[] = {
@@ -103,6 +105,7 @@ struct mapping mapping_parse(const uint8_t *record)
 		struct cursor path = { .rest = bytes_from(record_bytes(record), MMAP2_PATH_AT) };
 
 		mapping.executable = load32(record + 64) & PROT_EXEC;
+		mapping.is_jit_symbol_file = load32(record + 64) & PROT_SIMPLEPERF_JIT;
 		mapping.anonymous = load32(record + 68) & MAP_HUGETLB;
 		mapping.path = cursor_c_string(&path);
 		if (record_misc(record) & MISC_MMAP_BUILD_ID) {

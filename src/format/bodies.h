@@ -118,7 +118,9 @@ struct mapping {
 	bool in_kernel;
 	bool executable;
 	bool anonymous;
-	bool identified; /* an MMAP2, which can hold an inode or a build id */
+	bool is_jit_symbol_file; /* simpleperf's, whose symbols have the addresses that they ran at
+	                          */
+	bool identified;         /* an MMAP2, which can hold an inode or a build id */
 	uint64_t inode;
 	uint64_t generation;
 	struct build_id build_id;

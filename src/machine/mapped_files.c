@@ -65,6 +65,7 @@ static struct mapped_file *obtain(struct mapped_files *files, enum mapped_kind k
 			.serial = ++files->serials,
 			.build_id = identity->build_id,
 			.identified = identity->identified,
+			.is_jit_symbol_file = identity->is_jit_symbol_file,
 			.inode = identity->inode,
 			.generation = identity->generation,
 			.owner = files,

@@ -35,10 +35,11 @@ struct mapped_file {
 	bool identified;           /* by an MMAP2, which holds an inode or a build id */
 	uint64_t inode;
 	uint64_t generation;
-	uint64_t code_offset; /* where its latest executable map starts in it */
-	uint32_t pid;         /* of the latest process to map it */
-	bool is_32_bit;       /* known only of a vdso */
-	uint64_t mapped_at;   /* 0 if it was mapped before the recording began */
+	uint64_t code_offset;    /* where its latest executable map starts in it */
+	uint32_t pid;            /* of the latest process to map it */
+	bool is_32_bit;          /* known only of a vdso */
+	bool is_jit_symbol_file; /* see struct mapping */
+	uint64_t mapped_at;      /* 0 if it was mapped before the recording began */
 
 	/* A process's anonymous code has its lists. Its memfds and its jitdump file hold on to
 	 * that. */

@@ -22,9 +22,12 @@ static struct device_file *obtain_file(struct device_symbols *device, struct byt
 static void add_symbol(struct device_symbols *device, struct device_file *file, uint64_t start,
                        uint64_t size, struct bytes name)
 {
-	if (size)
-		symbols_add(&file->symbols, start, size, table_intern(&device->names, name),
-		            BINDING_GLOBAL);
+	/* Those from kallsyms may have no size. Each sampled one is listed, so it reaches the next.
+	 */
+	if (size || start > INT64_MAX)
+		symbols_add(&file->symbols, start, size ? size : UINT32_MAX,
+		            table_intern(&device->names, name), BINDING_GLOBAL)
+			->is_unsized = !size;
 }
 
 /* `first_offset` is where the code at `first_address` lies. Older recordings do not say. */
@@ -192,7 +195,7 @@ struct device_file *device_symbols_file(const struct device_symbols *device, con
 uint64_t device_file_address(const struct device_file *file, const struct mapped_file *mapped,
                              uint64_t offset, uint64_t address)
 {
-	if (file->addressing == BY_ADDRESS)
+	if (file->addressing == BY_ADDRESS || mapped->is_jit_symbol_file)
 		return address;
 	return offset + file->bias -
 	       (file->addressing == BY_DISTANCE_INTO_MAP ? mapped->code_offset : 0);

@@ -95,7 +95,7 @@ def message(*fields):
                     varint(tag << 3 | 2) + varint(len(value)) + value for tag, value in fields)
 
 
-def device(rec, feature=128, old=0):
+def device(rec, feature=128, old=0, jit=0):
     """Symbols in simpleperf's or hiperf's feature. Samples: in the kernel, in a library, and past its function."""
     def counted(data):
         return rec.pack("I", len(data)) + data
@@ -106,7 +106,7 @@ def device(rec, feature=128, old=0):
                                    (4, message((1, start), (2, 16), (3, name))), (6, message((1, first_offset)))))
         if feature == 192:
             return (counted(path + b"\0") + rec.pack("IQQ", kind, first_address, first_offset) + counted(b"\0")
-                    + rec.pack("IQI", 1, start, 16) + counted(name + b"\0"))
+                    + rec.pack("IQI", 1, start, 16 if kind else 0) + counted(name + b"\0"))
         return counted(path + b"\0" + rec.pack("IQIQI", kind, first_address, 1, start, 16) + name + b"\0"
                        + (b"" if old else rec.pack("Q", first_offset)))
 
@@ -114,9 +114,11 @@ def device(rec, feature=128, old=0):
     rec.machine()
     rec.features[feature] = (rec.pack("I", 2) * (feature == 192)
                              + entry(b"[kernel.kallsyms]", 0, 0, 0, KERNEL_BASE + 0x100, b"schedule")
-                             + entry(b"/system/lib/libx.so", 2, 0x5000, 0x4000, 0x5100, b"_ZN1x4drawEi"))
+                             + entry(b"/system/lib/libx.so", 2, 0x5000, 0x4000, LIBRARY + 0x100 if jit else 0x5100,
+                                     b"_ZN1x4drawEi"))
     rec.kernel_map("[kernel.kallsyms]", KERNEL_BASE, 0x1000000)
-    rec.mmap("/system/lib/libx.so", 100, LIBRARY, 0x1000, 0x4000)
+    body = rec.pack("IIQQQ24xII", 100, 100, LIBRARY, 0x1000, 0x4000, 0x4000 if jit else 5, 2)
+    rec.side(r.MMAP2, body + r.text("/system/lib/libx.so"), pid=100, tid=100, misc=r.USER)
     rec.sample(event, START, 100, misc=r.KERNEL, ip=KERNEL_BASE + 0x108, period=1)
     for distance in (0x108, 0x110):
         rec.sample(event, START + distance, 100, ip=LIBRARY + distance, period=1)
