@@ -103,6 +103,9 @@ reads_split_dwarf() {
 		dwz $option -m shared -M shared one two
 		compare-inlined one a
 	done
+	rm shared
+	run -0 --separate-stderr perf-dump --symfs / -F callchain sampled
+	[[ $stderr == *"shared is missing, or is from another build" ]]
 	objcopy --compress-debug-sections=zstd a one || skip "objcopy lacks zstd"
 	compare-inlined one a
 }
@@ -208,4 +211,36 @@ reads_split_dwarf() {
 	done >stacks
 	run -0 --separate-stderr perf-fold <(generate in_code binary="$PWD/nested.so" stacks=stacks)
 	[[ $stderr == *"2 of 4 call stacks are at the kernel's limit"* ]]
+}
+
+@test "a big-endian binary" {
+	need_command aarch64-linux-gnu-gcc
+	aarch64-linux-gnu-gcc -mbig-endian -O1 -g -gz -shared -fPIC -nostdlib -o big.so "$TESTS/workloads/nested.c"
+	aarch64-linux-gnu-nm big.so | awk '$3 == "storing" { print $1 }' >stacks
+	assert_equal "$(generate in_code binary="$PWD/big.so" stacks=stacks | perf-dump -F srcfunc,srcline)" \
+		"store	$TESTS/workloads/nested.c:8"
+}
+
+@test "a kernel's inlined functions come from its vmlinux, wherever it was loaded" {
+	build_nested -Wl,--build-id -Wl,--defsym=_text=serve
+	mv nested.so vmlinux
+	read -r ip back <stacks
+	text=0x$(nm vmlinux | awk '$3 == "serve" { print $1 }')
+	printf '%x %x\n' $((0x$ip - text)) $((0x$back - text)) >stacks
+	generate in_code stacks=stacks kind=kernel build_id="x$(readelf -n vmlinux | awk '/Build ID/ { print $3 }')" >in
+	assert_equal "$(perf-fold in)" "app;caller;hand_over;serve;twice;store 1"
+}
+
+@test "samples that wait for the kernel's symbols or for decompression get the same stacks" {
+	need_recorder -g -m 2048
+	workload faults faults.c -g
+	# More than fit into the backlog.
+	record in -e page-faults -c 1 -m 2048 -g ./faults 250000
+	assert_same <(perf-dump -F callchain in | sort | uniq -c | awk '!/unknown/ {
+			depth = split($2, frames, ";")
+			line = frames[depth]
+			while (--depth) line = line ";" frames[depth]
+			print line, $1
+		}' | sort) <(perf-fold --count in | cut -d';' -f2- | grep -vF '[' |
+		awk '{ sums[$1] += $2 } END { for (line in sums) print line, sums[line] }' | sort)
 }

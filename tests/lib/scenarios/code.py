@@ -7,11 +7,12 @@ from .general import APP, KERNEL_BASE, START
 KERNEL, USER = 2**64 - 128, 2**64 - 512
 
 
-def in_code(rec, binary="", stacks="", kind="chain", arch="x86_64"):
+def in_code(rec, binary="", stacks="", kind="chain", arch="x86_64", build_id=""):
     """A sample for each line of the file `stacks`: hexadecimal offsets, innermost first.
 
     `kind` says how they are stored: as a chain, as branch records (lbr), as a chain whose second
     item is in the link register (lr), or as a chain in a kernel that was moved to KERNEL_BASE.
+    That kernel's `build_id` is in hexadecimal, after an x.
     """
     more = dict(lbr=dict(parts="ip tid time period callchain branches", branch_type=1 << 11),
                 lr=dict(parts="ip tid time period callchain regs", regs_mask=1 << 30))
@@ -19,6 +20,7 @@ def in_code(rec, binary="", stacks="", kind="chain", arch="x86_64"):
     rec.machine(arch=arch)
     rec.comm("app", 100)
     if kind == "kernel":
+        rec.build_ids.append((r.KERNEL, bytes.fromhex(build_id[1:]), "[kernel.kallsyms]"))
         rec.kernel_map("[kernel.kallsyms]_text", KERNEL_BASE, 1 << 24, KERNEL_BASE)
     else:
         rec.mmap(binary, 100, APP, 1 << 28)
