@@ -139,7 +139,7 @@ assert_perf_reads() {
 		assert_perf_reads "$file" "$count"
 		perf-annotate-names "$file" | perf-synth-clock --start @1 | perf-synth-round | perf-filter --comms '*' >out
 		assert_samples out "$count"
-		perf-fold "$file" >folded
+		perf-fold -e '#0' "$file" >folded
 		[[ -s folded ]]
 		for number in 128 132 192; do
 			! file-feature "$file" "$number" >symbols 2>/dev/null || break
