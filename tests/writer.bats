@@ -88,8 +88,8 @@ header_size() {
 	perf-cat pipe | cmp - in
 	for reader in "${READERS[@]}"; do
 		for recording in pipe file; do
-			assert_equal "$(read_with "$reader" $recording script -G -F tid,time --ns | cksum)" \
-				"$(read_with "$reader" in script -G -F tid,time --ns | cksum)"
+			assert_same <(read_with "$reader" in script -G -F tid,time --ns) \
+				<(read_with "$reader" "$recording" script -G -F tid,time --ns)
 		done
 	done
 }
