@@ -125,13 +125,18 @@ static int check_options(struct run *run)
 	return check_distinct(shared.inputs + runs[SIDE_BASE], runs[SIDE_NEW]);
 }
 
-/* Folded stacks have no place for this, and a gate must say it. */
-static void say_limits(const struct changes *changes)
+/* Folded stacks have no place for what the other reports say of their evidence. */
+static void say_evidence(const struct changes *changes, const struct gate *gate)
 {
 	struct buffer text = { 0 };
 
+	for (const struct flaw *lost = changes->costs->lost; lost < changes->costs->lost + SIDES;
+	     lost++)
+		if (lost->run)
+			note("%s lost %.3g%% of its samples", lost->run, 100 * lost->share);
 	add_limits(&text, changes);
-	console_say(buffer_string(&text));
+	if (gate->result)
+		console_say(buffer_string(&text));
 	buffer_free(&text);
 }
 
@@ -144,8 +149,8 @@ static int report(const struct costs *costs, struct output *output)
 	changes_test(&changes, costs);
 	find_causes(&changes);
 	gate = gate_decide(&changes, limits);
-	if (folded && gate.result)
-		say_limits(&changes);
+	if (folded)
+		say_evidence(&changes, &gate);
 	if (folded)
 		status = write_folded_report(output, costs);
 	else if (json)

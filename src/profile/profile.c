@@ -166,7 +166,8 @@ static int finish(struct stage *stage)
 		return fail("--root: no call stack has a function named '%s'",
 		            profile->options.stacks.root);
 	note_cut_stacks(&profile->cut);
-	note_losses(&profile->losses, profile->sample_records);
+	if (!profile->options.reports_losses)
+		note_losses(&profile->losses, profile->sample_records);
 	return profile->ops->finish ? profile->ops->finish(profile) : 0;
 }
 

@@ -105,9 +105,11 @@ struct stage *recording_reader_new(struct recording_options options, struct tall
 		.finish = finish,
 		.release = release,
 	};
-	struct recording_reader *reader = profile_new(
-		&ops, sizeof(*reader),
-		(struct profile_options){ .symbols = options.symbols, .stacks = options.stacks });
+	struct recording_reader *reader =
+		profile_new(&ops, sizeof(*reader),
+	                    (struct profile_options){ .symbols = options.symbols,
+	                                              .stacks = options.stacks,
+	                                              .reports_losses = true });
 
 	reader->event = options.event;
 	reader->tally = tally;
