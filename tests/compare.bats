@@ -130,6 +130,8 @@ main slower inherited'
 		# g has no frame pointer, so its samples skip f.
 		'app;main;f 1000|app;main;g 1000' 'app;main;f 2000'
 		'app;main;f 1000|app;main;f;g 300|app;main;f;g;k 700' 'app;main;f 2000'
+		# g has many callers.
+		"$(printf '%s|' 'app;main;f'{1..8}{' 100',';g 250'})" "$(printf '%s|' 'app;main;f'{1..8}' 350')"
 	)
 	for ((i = 0; i < ${#cases[@]}; i += 2)); do
 		IFS='|' read -ra outlined <<<"${cases[i]}"
@@ -160,6 +162,9 @@ main slower inherited'
 	simulate-runs new 'app;main;step 500' 'app;main;step;young 1000' 'app;main;step;hot 2400'
 	gate 3
 	assert_equal "${findings%%$'\n'*}" 'hot slower'
+	simulate-runs new 'app;main;step 500' 'app;main;step;young 1600' 'app;main;step;hot 2000'
+	gate 3
+	assert_equal "${findings%%$'\n'*}" 'young slower new'
 	simulate-runs new 'app;main;step 500' 'app;main;step;old 1000' 'app;main;step;hot 2000' 'app;main;step;extra 400'
 	gate 3
 	assert_equal "${findings%%$'\n'*}" 'extra slower new'

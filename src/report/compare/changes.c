@@ -155,10 +155,11 @@ static struct change test_function(const struct tester *tester,
 	double plain = change.absolute.difference;
 	double plain_margin = function_margin(tester, change.absolute, share);
 	double relative_margin = function_margin(tester, change.relative, share);
+	bool plain_has_verdict = fabs(plain) > plain_margin;
 
 	if (fabs(change.relative.difference) > relative_margin &&
-	    may_trust_relative(tester, plain / change.relative.difference,
-	                       fabs(plain) > plain_margin))
+	    (!plain_has_verdict || change.relative.error < change.absolute.error) &&
+	    may_trust_relative(tester, plain / change.relative.difference, plain_has_verdict))
 		conclude(&change, change.relative, relative_margin);
 	else
 		conclude(&change, change.absolute, plain_margin);

@@ -19,6 +19,13 @@ enum {
 /* In standard errors: how much more than it seems a function may have given away. */
 #define HIDDEN_LOSS 2.5
 
+#define CALL_LOSS_MIN 0.1
+#define CALL_LOSS_ERRORS 3
+
+/* A function that was split off may cost this much more than it took, for the calls and by chance.
+ */
+#define UNEXPLAINED_SHARE 0.25
+
 struct call {
 	uint32_t caller; /* the count of functions, for the outermost */
 	uint32_t callee;
@@ -30,15 +37,17 @@ struct call {
 struct surroundings {
 	const struct finding *finding; /* NULL if it was not tested */
 
-	/* What only the new side has, less what only the base has. */
-	double calls_in;
-	double calls_out;
+	/* The calls that only one side has. */
+	double calls_in[SIDES];
+	double calls_out[SIDES];
 
 	/* Each for the side that gains. */
 	uint32_t caller[SIDES]; /* the one from which it gains most */
 	double gain_from_caller[SIDES];
 	double callees_gains[SIDES];       /* of those with a verdict */
+	double calls_loss[SIDES];          /* of its calls that clearly lost */
 	double callees_hidden_loss[SIDES]; /* the most that one may have lost */
+	double split_off[SIDES];           /* what its new calls may have taken from others */
 };
 
 struct moves {
@@ -101,18 +110,48 @@ static void collect_calls(const struct costs *costs, struct table *calls)
 	}
 }
 
+static double call_mean(const struct costs *costs, const struct call *call, enum side side)
+{
+	return call->sum[side].weight / (double)costs->runs[side];
+}
+
+static bool is_only_on(const struct costs *costs, const struct call *call, enum side side)
+{
+	return call->sum[side].samples >= CALL_SAMPLES_MIN &&
+	       call_mean(costs, call, side) > ONE_SIDED_FACTOR * call_mean(costs, call, !side);
+}
+
+/* A call is not tested run by run, so this asks for more than counting and a slower machine
+ * explain. */
+static bool clearly_loses(const struct costs *costs, const struct call *call, enum side side)
+{
+	double there = call_mean(costs, call, !side);
+	double loss = there - call_mean(costs, call, side);
+
+	return loss > 0 &&
+	       loss > there * (CALL_LOSS_MIN + CALL_LOSS_ERRORS / sqrt(call->sum[!side].samples));
+}
+
+/* What `side` has more than the other. */
+static double net(const double amounts[SIDES], enum side side)
+{
+	return amounts[side] - amounts[!side];
+}
+
 static void take_call(struct moves *moves, const struct call *call, enum side side)
 {
-	const size_t *runs = moves->changes->costs->runs;
+	const struct costs *costs = moves->changes->costs;
 	struct surroundings *caller = &moves->all[call->caller];
 	struct surroundings *callee = &moves->all[call->callee];
-	double here = call->sum[side].weight / (double)runs[side];
-	double there = call->sum[!side].weight / (double)runs[!side];
+	double here = call_mean(costs, call, side);
+	double there = call_mean(costs, call, !side);
 
-	if (call->sum[side].samples >= CALL_SAMPLES_MIN && here > ONE_SIDED_FACTOR * there) {
-		callee->calls_in += sign_of(side) * here;
-		caller->calls_out += sign_of(side) * here;
+	if (is_only_on(costs, call, side)) {
+		callee->calls_in[side] += here;
+		caller->calls_out[side] += here;
 	}
+	if (clearly_loses(costs, call, side))
+		caller->calls_loss[side] += there - here;
 	if (here - there > callee->gain_from_caller[side]) {
 		callee->gain_from_caller[side] = here - there;
 		callee->caller[side] = call->caller;
@@ -122,6 +161,73 @@ static void take_call(struct moves *moves, const struct call *call, enum side si
 	caller->callees_hidden_loss[side] =
 		fmax(caller->callees_hidden_loss[side],
 	             fmin(there, possible_loss(callee->finding, MEASURE_TOTAL, side)));
+}
+
+/* Whether a function, or the root, gains as a whole: at least half of `amount`, beyond noise. */
+static bool gains_too(const struct moves *moves, uint32_t function, enum side side, double amount)
+{
+	const struct finding *finding = moves->all[function].finding;
+	const struct cost *whole = moves->changes->costs->mean;
+
+	if (function == moves->root)
+		return moves->changes->total.verdict == verdict_of(side) &&
+		       whole[side].weight - whole[!side].weight >= amount / 2;
+	return finding && finding->changes[MEASURE_TOTAL].verdict == verdict_of(side) &&
+	       gain(finding, MEASURE_TOTAL, side) >= amount / 2;
+}
+
+static bool is_mostly_newly_called(const struct moves *moves, uint32_t function, enum side side)
+{
+	return function != moves->root &&
+	       net(moves->all[function].calls_in, side) >
+	               moves->changes->costs->functions[function].mean[MEASURE_TOTAL][side] / 2;
+}
+
+/* How much of a new call's cost its caller, or another of that one's callees, may have had before.
+ */
+static double split_off_by(const struct moves *moves, const struct call *call, enum side side)
+{
+	const struct costs *costs = moves->changes->costs;
+	double cost = call_mean(costs, call, side);
+	double arrived = cost;
+	uint32_t function = call->caller;
+	const struct surroundings *caller = &moves->all[function];
+	double own_loss = 0;
+	double loss;
+
+	/* A caller that is new itself had nothing, so ask the one that it may be split from. */
+	for (int i = 0; i < CLIMBS_MAX && is_mostly_newly_called(moves, function, side); i++) {
+		arrived = caller->gain_from_caller[side];
+		function = caller->caller[side];
+		caller = &moves->all[function];
+	}
+	if (gains_too(moves, function, side, cost))
+		return 0;
+	if (function != moves->root) {
+		const double *self = costs->functions[function].mean[MEASURE_SELF];
+
+		own_loss = fmax(self[!side] - self[side],
+		                possible_loss(caller->finding, MEASURE_SELF, side));
+	}
+	loss = own_loss + fmax(caller->calls_loss[side], caller->callees_hidden_loss[side]);
+	/* Its other new calls have had their part of that. */
+	return fmax(0, fmin(cost, loss - fmax(caller->calls_out[side] - arrived, 0)));
+}
+
+/*
+ * Whether it may have taken in a function that its caller no longer calls. A callee looks like that
+ * if there are no call stacks, and if it calls nothing itself and so has no frame pointer.
+ */
+static bool took_in_sibling(const struct moves *moves, uint32_t function, enum side side,
+                            double amount)
+{
+	uint32_t caller = moves->all[function].caller[side];
+	double vanished = net(moves->all[caller].calls_out, !side);
+
+	return vanished >= amount / 2 &&
+	       vanished <= INLINING_SPEEDUP_MAX *
+	                           fmax(amount, moves->all[caller].callees_gains[side]) &&
+	       !gains_too(moves, caller, side, amount);
 }
 
 struct moves *moves_new(const struct changes *changes)
@@ -142,6 +248,11 @@ struct moves *moves_new(const struct changes *changes)
 	TABLE_FOR_EACH(struct call, call, &calls)
 		for (enum side side = 0; side < SIDES; side++)
 			take_call(moves, call, side);
+	TABLE_FOR_EACH(struct call, call, &calls)
+		for (enum side side = 0; side < SIDES; side++)
+			if (is_only_on(costs, call, side))
+				moves->all[call->callee].split_off[side] +=
+					split_off_by(moves, call, side);
 	table_clear(&calls, NULL);
 	return moves;
 }
@@ -153,63 +264,6 @@ void moves_free(struct moves *moves)
 	free(moves);
 }
 
-/* Whether a function, or the root, gains as a whole: at least half of `amount`, beyond noise. */
-static bool gains_too(const struct moves *moves, uint32_t function, enum side side, double amount)
-{
-	const struct finding *finding = moves->all[function].finding;
-	const struct cost *whole = moves->changes->costs->mean;
-
-	if (function == moves->root)
-		return moves->changes->total.verdict == verdict_of(side) &&
-		       whole[side].weight - whole[!side].weight >= amount / 2;
-	return finding && finding->changes[MEASURE_TOTAL].verdict == verdict_of(side) &&
-	       gain(finding, MEASURE_TOTAL, side) >= amount / 2;
-}
-
-static bool is_mostly_newly_called(const struct surroundings *around, enum side side)
-{
-	return around->finding && sign_of(side) * around->calls_in >=
-	                                  around->finding->function->mean[MEASURE_TOTAL][side] / 2;
-}
-
-/* For a gain through a new call: whether the caller, or another of its callees, may have had it. */
-static bool was_split_off(const struct moves *moves, uint32_t function, enum side side,
-                          double amount)
-{
-	const struct surroundings *caller;
-	double vanished;
-
-	for (int i = 0;
-	     i < CLIMBS_MAX &&
-	     is_mostly_newly_called(&moves->all[moves->all[function].caller[side]], side);
-	     i++)
-		function = moves->all[function].caller[side];
-	if (gains_too(moves, moves->all[function].caller[side], side, amount))
-		return false;
-	caller = &moves->all[moves->all[function].caller[side]];
-	vanished = moves->all[function].gain_from_caller[side] - sign_of(side) * caller->calls_out;
-	return fmax(possible_loss(caller->finding, MEASURE_SELF, side), 0) +
-	               fmax(fmax(vanished, caller->callees_gains[!side]),
-	                    caller->callees_hidden_loss[side]) >=
-	       amount / 2;
-}
-
-/*
- * Whether it may have taken in a function that its caller no longer calls. A callee looks like that
- * if there are no call stacks, and if it calls nothing itself and so has no frame pointer.
- */
-static bool took_in_sibling(const struct moves *moves, uint32_t function, enum side side,
-                            double amount)
-{
-	uint32_t caller = moves->all[function].caller[side];
-	double vanished = -sign_of(side) * moves->all[caller].calls_out;
-
-	return vanished >= amount / 2 &&
-	       vanished <= INLINING_SPEEDUP_MAX *
-	                           fmax(amount, moves->all[caller].callees_gains[side]) &&
-	       !gains_too(moves, caller, side, amount);
-}
-
 bool moves_explain(const struct moves *moves, const struct finding *finding, enum measure measure)
 {
 	enum side side = finding->changes[measure].verdict == VERDICT_SLOWER ? SIDE_NEW : SIDE_BASE;
@@ -217,12 +271,14 @@ bool moves_explain(const struct moves *moves, const struct finding *finding, enu
 	const struct surroundings *around = &moves->all[function];
 	double amount = gain(finding, measure, side);
 	bool took_in_callee = measure == MEASURE_SELF &&
-	                      -sign_of(side) * around->calls_out >= amount / 2 &&
+	                      net(around->calls_out, !side) >= amount / 2 &&
 	                      !gains_too(moves, function, side, amount);
 
 	if (took_in_callee)
 		return true;
-	return sign_of(side) * around->calls_in >= amount / 2
-	               ? was_split_off(moves, function, side, amount)
-	               : took_in_sibling(moves, function, side, amount);
+	if (net(around->calls_in, side) < amount / 2)
+		return took_in_sibling(moves, function, side, amount);
+	return amount - around->split_off[side] <
+	       fmax(UNEXPLAINED_SHARE * amount,
+	            PLACEMENT_SHARE * moves->changes->costs->mean[side].weight);
 }

@@ -50,7 +50,7 @@ static void add_percent(struct buffer *text, double log_ratio)
 	double percent = 100 * expm1(log_ratio);
 
 	if (percent >= 1e5)
-		buffer_add_string(text, "any");
+		buffer_add_string(text, ">1000x");
 	else
 		buffer_printf(text, "%+.*f%%", fabs(percent) < 99.95, percent);
 }
