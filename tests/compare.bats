@@ -203,6 +203,11 @@ v.2 1 1'
 	gate 1
 	assert_regex "$stderr" 'too few or too short to show a change of 10%; it takes about [0-9]+ runs a side'
 
+	simulate-runs base --runs 3 --speed 0 --others 630 'app;main;parse 1000'
+	simulate-runs new --runs 3 --speed 0 --others 630 'app;main;parse 1200'
+	gate 1
+	assert_regex "$stderr" 'would miss even [0-9]+% in a function with a 5% share; it takes about [45] runs'
+
 	simulate-runs base --speed 0.3 'app;main;hot 5000'
 	simulate-runs new --speed 0.3 --scale 1.15 'app;main;hot 5000'
 	gate 1
@@ -222,7 +227,7 @@ v.2 1 1'
 	done
 	gate 1
 	assert_regex "$stderr" 'base1 has 100% of its cost in code without symbols'
-	gate 0 --max-unnamed 100%
+	gate 0 --max-unnamed 100% --fail-above 30%
 	generate at_times times=1,2,3,4 lost=4 >lossy
 	assert_refused 1 "lossy lost 50% of its samples" perf-compare --fail-above 10% --max-unnamed 100% lossy --to lossy
 }
@@ -351,7 +356,7 @@ recipe() {
 	workload faults faults.c
 	strip -o stripped faults
 	# Page faults do not vary with the machine's load. The rest keeps the job short.
-	recipe 'Fail a CI job if' | sed 's/cpu-clock -F 10000/page-faults:u -c 1 -m 512 -B --no-bpf-event/; s/1 2 3 4 5/1 2/' >job
+	recipe 'Fail a CI job if' | sed 's/cpu-clock -F 10000/page-faults:u -c 1 -m 512 -B --no-bpf-event/; s/1 2 3 4 5/1 2 3/' >job
 	printf '#!/bin/sh\nexec ./faults 6000\n' | tee base/app >new/app
 	chmod +x ./*/app
 	bash job
@@ -360,7 +365,7 @@ recipe() {
 	assert_refused 3 'touch_pages is slower' bash job
 	grep -F '**Failed:**' report.md
 	sed -i 's/faults 9000/stripped 6000/' new/app
-	sed -i 's/in 1 2;/in 1;/' job
+	sed -i 's/in 1 2 3;/in 1;/' job
 	assert_refused 1 'in code without symbols' bash job
 }
 

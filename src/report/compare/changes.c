@@ -186,7 +186,7 @@ static size_t count_tests(const struct costs *costs)
 }
 
 /* For a function of EXAMPLE_SHARE that varies as much more than by counting as is typical here. */
-static double example_limit(const struct tester *tester)
+static struct estimate estimate_example(const struct tester *tester)
 {
 	const struct costs *costs = tester->costs;
 	struct summary sides[SIDES];
@@ -213,7 +213,7 @@ static double example_limit(const struct tester *tester)
 				EXAMPLE_SHARE,
 		};
 	}
-	return function_margin(tester, welch(sides[SIDE_BASE], sides[SIDE_NEW]), EXAMPLE_SHARE);
+	return welch(sides[SIDE_BASE], sides[SIDE_NEW]);
 }
 
 static void test_functions(struct changes *changes, const struct tester *tester)
@@ -251,7 +251,9 @@ void changes_test(struct changes *changes, const struct costs *costs)
 	bulk = estimate(&tester, tester.bulk, NULL);
 	tester.steady = estimate_p(bulk) >= FALSE_VERDICT_CHANCE;
 	changes->drift = tester.steady ? exp(bulk.difference) : 1;
-	changes->function_limit = example_limit(&tester);
+	changes->alpha = tester.alpha;
+	changes->example = estimate_example(&tester);
+	changes->function_limit = function_margin(&tester, changes->example, EXAMPLE_SHARE);
 	test_functions(changes, &tester);
 	free(tester.logs);
 	free(tester.bulk);
@@ -262,18 +264,27 @@ void changes_free(struct changes *changes)
 	free(changes->findings);
 }
 
-size_t changes_runs_needed(const struct changes *changes, double limit)
+/* The margin that an estimate would have with `count` runs a side. */
+static double margin_with(const struct changes *changes, struct estimate estimate, double alpha,
+                          size_t count)
 {
 	const size_t *runs = changes->costs->runs;
-	double variance = pow(changes->total.estimate.error, 2) /
-	                  (1 / (double)runs[SIDE_BASE] + 1 / (double)runs[SIDE_NEW]);
+	double variance =
+		pow(estimate.error, 2) / (1 / (double)runs[SIDE_BASE] + 1 / (double)runs[SIDE_NEW]);
+	struct summary side = { (double)count, 0, variance };
+
+	return estimate_margin(welch(side, side), alpha);
+}
+
+size_t changes_runs_needed(const struct changes *changes, double total_limit, double function_limit)
+{
+	const size_t *runs = changes->costs->runs;
 
 	for (size_t count = MIN(runs[SIDE_BASE], runs[SIDE_NEW]) + 1; count <= RUNS_NEEDED_MAX;
-	     count += 1 + count / 20) {
-		struct summary side = { (double)count, 0, variance };
-
-		if (estimate_margin(welch(side, side), FALSE_VERDICT_CHANCE) <= limit)
+	     count += 1 + count / 20)
+		if (margin_with(changes, changes->total.estimate, FALSE_VERDICT_CHANCE, count) <=
+		            total_limit &&
+		    margin_with(changes, changes->example, changes->alpha, count) <= function_limit)
 			return count;
-	}
 	return 0;
 }

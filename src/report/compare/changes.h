@@ -21,7 +21,7 @@
  */
 #define PLACEMENT_SHARE 0.004
 
-/* The share of the function for which `function_limit` holds. */
+/* Reports tell the smallest change that could be found in a function with this share. */
 #define EXAMPLE_SHARE 0.05
 
 enum verdict { VERDICT_UNCLEAR, VERDICT_SLOWER, VERDICT_FASTER };
@@ -59,7 +59,9 @@ struct finding {
 struct changes {
 	const struct costs *costs;
 	struct change total;
-	double function_limit;
+	double alpha;            /* for each test of a function */
+	struct estimate example; /* for a typical function of EXAMPLE_SHARE */
+	double function_limit;   /* of that function */
 
 	/* How much of the new side's cost to put down to chance: the bulk's change, or else 1. */
 	double drift;
@@ -71,5 +73,6 @@ struct changes {
 void changes_test(struct changes *changes, const struct costs *costs);
 void changes_free(struct changes *changes);
 
-/* How many runs a side would bring the total's limit down to `limit`, or 0 if too many. */
-size_t changes_runs_needed(const struct changes *changes, double limit);
+/* How many runs a side would bring the two limits down to these, or 0 if too many. */
+size_t changes_runs_needed(const struct changes *changes, double total_limit,
+                           double function_limit);

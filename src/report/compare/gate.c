@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* In thresholds: how much slower the total, and a function of EXAMPLE_SHARE, may be unnoticed. */
+enum { TOTAL_DOUBT_MAX = 2, FUNCTION_DOUBT_MAX = 3 };
+
 static struct gate judge_inputs(const struct costs *costs, struct gate_options options)
 {
 	for (enum side side = 0; side < SIDES; side++) {
@@ -87,7 +90,8 @@ static double smallest_limit(const struct changes *changes)
 
 static struct gate ask_for_runs(const struct changes *changes, double threshold, char *problem)
 {
-	size_t runs = changes_runs_needed(changes, log1p(threshold));
+	size_t runs = changes_runs_needed(changes, log1p(threshold),
+	                                  FUNCTION_DOUBT_MAX * log1p(threshold));
 	struct gate gate = { .result = GATE_UNDECIDED };
 
 	gate.reason =
@@ -99,8 +103,7 @@ static struct gate ask_for_runs(const struct changes *changes, double threshold,
 	return gate;
 }
 
-/* Nothing was found. That is worth something if it could have been, and the total is not far off.
- */
+/* Nothing was found. That is worth something only if it could have been. */
 static struct gate judge_evidence(const struct changes *changes, double threshold)
 {
 	double worst = changes->total.estimate.difference + changes->total.margin;
@@ -111,11 +114,19 @@ static struct gate judge_evidence(const struct changes *changes, double threshol
 			format_string(
 				"these runs are too few or too short to show a change of %g%%",
 				100 * threshold));
-	if (worst > 2 * log1p(threshold))
+	if (worst > TOTAL_DOUBT_MAX * log1p(threshold))
 		return ask_for_runs(
 			changes, threshold,
 			format_string("these runs vary so much that the total may be %.0f%% slower",
 		                      100 * expm1(worst)));
+	/* The error alone, since no more runs would lower the rest of that function's limit. */
+	if (estimate_margin(changes->example, changes->alpha) >
+	    FUNCTION_DOUBT_MAX * log1p(threshold))
+		return ask_for_runs(
+			changes, threshold,
+			format_string(
+				"these runs would miss even %.0f%% in a function with a %g%% share",
+				100 * expm1(changes->function_limit), 100 * EXAMPLE_SHARE));
 	return (struct gate){ .result = GATE_PASSED,
 		              .reason = format_string(
 				      "nothing is slower by more than %g%%, beyond noise",
