@@ -57,6 +57,7 @@ enum record_type {
 
 enum {
 	MISC_CPUMODE = 7,
+	MISC_KNOWN = MISC_CPUMODE | 0xf000,
 	MISC_MMAP_DATA = 1 << 13,
 	MISC_FORK_SYNTHETIC = 1 << 13,
 	MISC_COMM_EXEC = 1 << 13,

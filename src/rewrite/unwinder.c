@@ -10,6 +10,7 @@
 struct unwinder {
 	struct stage stage;
 	struct symbol_options options;
+	bool is_final;
 	struct buffer chain;
 	struct table blocked; /* how many samples, by what stopped them */
 	struct cut_stacks cut;
@@ -38,8 +39,12 @@ static int describe(struct stage *stage, const struct preamble *before)
 	struct preamble *out;
 
 	(void)before;
-	if (unwind_describe(places_of(stage->machine, unwinder->options), stage->in))
-		return -1;
+	if (unwind_describe(places_of(stage->machine, unwinder->options), stage->in)) {
+		if (!unwinder->is_final)
+			return -1;
+		note("%s, so the call chains lack their user frames", error_message());
+		return stage_publish(stage, preamble_copy(stage->in));
+	}
 	out = preamble_copy(stage->in);
 	FOR_EACH_EVENT(event, out) {
 		if (event_copies_stack(event)) {
@@ -75,7 +80,7 @@ static int take_sample(struct unwinder *unwinder, const uint8_t *sample)
 	struct sample_parts parts;
 	uint64_t short_chain[3];
 
-	if (!event_copies_stack(event)) {
+	if (!event_copies_stack(event) || !stage->machine->places->rules.architecture) {
 		buffer_add(&stage->made, record_bytes(sample));
 		return 0;
 	}
@@ -88,7 +93,7 @@ static int take_sample(struct unwinder *unwinder, const uint8_t *sample)
 	if (unwound->blocked_by)
 		++*(uint64_t *)table_obtain(&unwinder->blocked,
 		                            bytes_of_string(unwound->blocked_by), sizeof(uint64_t));
-	else if (unwound->count)
+	if (unwound->count && (!unwound->blocked_by || unwinder->is_final))
 		replace_stack(unwinder, &parts);
 	return sample_join(&rewritten->plan, &parts, &stage->made);
 }
@@ -103,10 +108,18 @@ static int take_samples(struct stage *stage, struct bytes samples)
 
 static int finish(struct stage *stage)
 {
-	TABLE_FOR_EACH(uint64_t, samples, &((struct unwinder *)stage)->blocked)
-		note("%" PRIu64 " sample%s raw stack: cannot unwind through %s", *samples,
-		     *samples == 1 ? " keeps its" : "s keep their", table_key(samples).data);
-	note_cut_stacks(&((struct unwinder *)stage)->cut);
+	const struct unwinder *unwinder = (struct unwinder *)stage;
+
+	TABLE_FOR_EACH(uint64_t, samples, &unwinder->blocked) {
+		if (unwinder->is_final)
+			note("%" PRIu64 " call chains end early: cannot unwind through %s",
+			     *samples, table_key(samples).data);
+		else
+			note("%" PRIu64 " sample%s raw stack: cannot unwind through %s", *samples,
+			     *samples == 1 ? " keeps its" : "s keep their",
+			     table_key(samples).data);
+	}
+	note_cut_stacks(&unwinder->cut);
 	return 0;
 }
 
@@ -131,4 +144,12 @@ struct stage *unwinder_new(struct symbol_options options, struct stage *next)
 
 	unwinder->options = options;
 	return &unwinder->stage;
+}
+
+struct stage *final_unwinder_new(struct symbol_options options, struct stage *next)
+{
+	struct stage *stage = unwinder_new(options, next);
+
+	((struct unwinder *)stage)->is_final = true;
+	return stage;
 }

@@ -11,6 +11,7 @@
 #include "rewrite/names/relabeler.h"
 #include "rewrite/output/compat.h"
 #include "rewrite/rounds/round_maker.h"
+#include "rewrite/scrub/scrubber.h"
 #include "rewrite/unwinder.h"
 #include "rewrite/waits/event_adder.h"
 #include "rewrite/waits/wait_maker.h"
@@ -68,6 +69,16 @@ static struct stage *add_waits(struct stage *next)
 	return loss_watcher_new(&gaps, planner_new(id_adder_new(next)));
 }
 
+static struct stage *scrub(struct stage *next)
+{
+	static struct stand_ins stand_ins;
+
+	stand_ins_free(&stand_ins);
+	stand_ins = (struct stand_ins){ 0 };
+	*APPEND(stand_ins.keep, stand_ins.keep_count) = "*e*";
+	return planner_new(scrubber_new(&stand_ins, next));
+}
+
 static struct stage *report(size_t choice, struct output *output)
 {
 	switch (choice % 4) {
@@ -86,7 +97,7 @@ static struct stage *report(size_t choice, struct output *output)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	static struct stage *(*const fronts[])(struct stage *) = {
-		NULL, compat, shrink, unwind_and_cut, relabel, add_rounds, add_waits
+		NULL, compat, shrink, unwind_and_cut, relabel, add_rounds, add_waits, scrub
 	};
 	uint64_t choice = hash_bytes(bytes_at(data, size));
 	struct reader_options options = { .salvage = choice % 4 == 0 };

@@ -23,6 +23,7 @@ CHANGING = [
     *(f"perf-filter --strip {what}" for what in "raw branches callchain stack regs kernel kernel-frames".split()),
     "perf-annotate-names --prefix p --comm '*=job' --path /=/no/", "perf-annotate-names --build-ids",
     "perf-synth-round", "perf-synth-round -I 20", "perf-synth-round --per-thread", "perf-unwind", "perf-cat INPUT",
+    "perf-scrub",
 ]
 # What a tool may say instead, when the recording does not have what it needs.
 REFUSALS = re.compile(r"hardware trace|--call-graph dwarf|cannot unwind|perf record -T|have no '|no clock|counts")
