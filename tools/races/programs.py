@@ -9,19 +9,24 @@ from collections.abc import Iterator
 from .workshop import ROOT, Race
 
 WORKLOADS = ROOT / "tests" / "workloads"
+INSTALL = f"{ROOT}/tools/setup --packages"
 
 # Each runs for some seconds, part of it in the kernel.
 PROGRAMS = {
     "cxx": "{documents} 3000",
     "rust": "{words} 3500",
-    "cpython": f"/usr/bin/python3 {WORKLOADS}/letters.py 1000",
-    "node": f"node --perf-basic-prof --no-logfile-per-isolate {WORKLOADS}/trees.js 400",
+    "cpython": f"{{cpython}} {WORKLOADS}/letters.py 1000",
+    "node": f"{{node}} --perf-basic-prof --no-logfile-per-isolate {WORKLOADS}/trees.js 400",
 }
 CALL_GRAPHS = {"fp": "-F 50000 -g", "dwarf": "-F 8000 --call-graph dwarf"}
 
 INPUTS = {
-    "documents": f"c++ -O2 -g -fno-omit-frame-pointer -o $OUT {WORKLOADS}/documents.cc",
-    "words": f"rustc -O -g -C force-frame-pointers=yes -o $OUT {WORKLOADS}/words.rs",
+    "documents": f"{INSTALL} g++ nlohmann-json3-dev libc6-dbg && "
+                 f"c++ -O2 -g -fno-omit-frame-pointer -o $OUT {WORKLOADS}/documents.cc",
+    "words": f"(command -v rustc || {INSTALL} rustc) && "
+             f"rustc -O -g -C force-frame-pointers=yes -o $OUT {WORKLOADS}/words.rs",
+    "cpython": f"{INSTALL} python3-dbg && ln -s /usr/bin/python3 $OUT",
+    "node": f"(command -v node || {INSTALL} nodejs) && ln -s $(command -v node) $OUT",
     **{f"{name}_{kind}": f"perf record -q -m 512 -o - -e cpu-clock {options} {command} >$OUT"
        for name, command in PROGRAMS.items() for kind, options in CALL_GRAPHS.items()},
 }
