@@ -69,8 +69,9 @@ EXTRA_DIST = COPYING NEWS README src/README completion tests tools
 
 dist-hook:
 	find $(distdir)/tests -name __pycache__ -prune -exec rm -rf {} +
-	find $(distdir)/tests \( -name .deps -o -name .dirstamp -o -name '*.o' \) -prune -exec rm -rf {} +
+	find $(distdir)/tests \( -name .deps -o -name .dirstamp -o -name '*.o' -o -name '*.log' -o -name '*.trs' \) -prune -exec rm -rf {} +
 
+if INSTALL_COMPLETIONS
 install-data-local:
 	$(MKDIR_P) "$(DESTDIR)$(completiondir)"
 	for tool in $(bin_PROGRAMS); do \
@@ -79,13 +80,17 @@ install-data-local:
 
 uninstall-local:
 	for tool in $(bin_PROGRAMS); do rm -f "$(DESTDIR)$(completiondir)/$$tool"; done
+endif
+
+include tests/Makemodule.am
+TEST_EXTENSIONS = .bats
+AM_TESTS_ENVIRONMENT = $(NEED_BATS); PATH="$(abs_builddir):$$PATH"; export PATH;
+BATS_LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+BATS_LOG_COMPILER = bats
+AM_BATS_LOG_FLAGS = --tap
 
 NEED_BATS = command -v bats >/dev/null || \
 	{ echo "the tests need the packages bats, bats-assert and bats-support" >&2; exit 1; }
-
-check-local: $(bin_PROGRAMS)
-	@$(NEED_BATS)
-	PATH="$(abs_builddir):$$PATH" bats $(srcdir)/tests
 
 installcheck-local:
 	@$(NEED_BATS)

@@ -1,10 +1,13 @@
 AC_PREREQ([2.69])
-AC_INIT([perfpipe], [0.1.0])
+AC_INIT([perfpipe], [0.2.0])
 AC_CONFIG_SRCDIR([src/cmd/tool.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects -Wall])
 AM_SILENT_RULES([yes])
 
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+
+AC_PROG_AWK
 AC_PROG_CC
 AM_PROG_AR
 AC_PROG_RANLIB
@@ -31,8 +34,11 @@ AC_CHECK_HEADER([libiberty/demangle.h], [],
 AC_CHECK_LIB([iberty], [cplus_demangle], [:], [PERFPIPE_MISSING([libiberty], [libiberty-dev])])
 
 AC_ARG_WITH([bash-completion-dir],
-  [AS_HELP_STRING([--with-bash-completion-dir=DIR], [where completions go @<:@DATADIR/bash-completion/completions@:>@])],
-  [completiondir=$withval], [completiondir='${datadir}/bash-completion/completions'])
+  [AS_HELP_STRING([--with-bash-completion-dir=DIR],
+    [where completions go, or "no" for nowhere @<:@DATADIR/bash-completion/completions@:>@])],
+  [completiondir=$withval], [completiondir=yes])
+AS_IF([test "$completiondir" = yes], [completiondir='${datadir}/bash-completion/completions'])
+AM_CONDITIONAL([INSTALL_COMPLETIONS], [test "$completiondir" != no])
 AC_SUBST([completiondir])
 
 AC_CONFIG_FILES([Makefile])

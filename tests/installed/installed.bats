@@ -13,7 +13,7 @@ load ../lib/common
 	need_command man
 	for tool in $TOOLS; do
 		[[ $(man -w "$tool") == "$MANPATH/man1/$tool.1" ]]
-		bash -c "source '$COMPLETIONS/$tool' && complete -p $tool"
+		[[ $COMPLETIONS == no ]] || bash -c "source '$COMPLETIONS/$tool' && complete -p $tool"
 	done
 	man -w 7 perfpipe
 }
