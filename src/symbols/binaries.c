@@ -8,6 +8,8 @@
 #include "symbols/sources.h"
 #include "symbols/unwind/rules.h"
 
+#include <utlist.h>
+
 enum { UNUSED_MAX = 64, UNUSED_SYMBOLS_MAX = 1 << 20 };
 
 struct counted_binary {
@@ -15,7 +17,8 @@ struct counted_binary {
 	struct binaries *owner;
 	size_t users;
 	bool shared; /* so another map may ask for it */
-	TAILQ_ENTRY(counted_binary) link;
+	struct counted_binary *prev;
+	struct counted_binary *next;
 };
 
 /* It has no padding, since it is a key. */
@@ -43,7 +46,6 @@ void binaries_init(struct binaries *binaries, struct mapped_files *recorded,
 	*binaries = (struct binaries){ .search = search_new(options, recorded) };
 	recorded->was_rewritten = was_rewritten;
 	recorded->rewrite_context = &binaries->search;
-	TAILQ_INIT(&binaries->unused);
 }
 
 static void unload(void *value)
@@ -76,7 +78,7 @@ static void discard(struct counted_binary *counted)
 
 static void take_from_unused(struct binaries *binaries, struct counted_binary *counted)
 {
-	TAILQ_REMOVE(&binaries->unused, counted, link);
+	DL_DELETE(binaries->unused, counted);
 	binaries->unused_count--;
 	binaries->unused_symbols -= counted->binary.symbols.count;
 }
@@ -92,12 +94,12 @@ static void release(struct binary *binary)
 		discard(counted);
 		return;
 	}
-	TAILQ_INSERT_TAIL(&binaries->unused, counted, link);
+	DL_APPEND(binaries->unused, counted);
 	binaries->unused_count++;
 	binaries->unused_symbols += binary->symbols.count;
 	while (binaries->unused_count > UNUSED_MAX ||
 	       (binaries->unused_count > 1 && binaries->unused_symbols > UNUSED_SYMBOLS_MAX)) {
-		counted = TAILQ_FIRST(&binaries->unused);
+		counted = binaries->unused;
 		take_from_unused(binaries, counted);
 		discard(counted);
 	}

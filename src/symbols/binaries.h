@@ -7,12 +7,10 @@
 #include "symbols/binary.h"
 #include "symbols/device_symbols.h"
 
-#include <sys/queue.h>
-
 struct binaries {
 	struct search search;
 	struct table by_identity;
-	TAILQ_HEAD(, counted_binary) unused; /* the longest unused is first */
+	struct counted_binary *unused; /* a list, in which the longest unused is first */
 	size_t unused_count;
 	size_t unused_symbols;
 	uint64_t serials;
