@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void *checked(void *allocated)
 {
@@ -48,6 +49,23 @@ char *format_string(const char *format, ...)
 		text = NULL;
 	va_end(arguments);
 	return checked(text);
+}
+
+static void advise_within(uintptr_t start, size_t size, size_t unit, int advice)
+{
+	uintptr_t first = roundup(start, unit);
+	uintptr_t end = (start + size) / unit * unit;
+
+	if (first < end)
+		madvise((void *)first, end - first, advice);
+}
+
+void expect_to_fill(void *memory, size_t size)
+{
+	advise_within((uintptr_t)memory, size, 2 * MIB, MADV_HUGEPAGE);
+#ifdef MADV_POPULATE_WRITE
+	advise_within((uintptr_t)memory, size, 4 * KIB, MADV_POPULATE_WRITE);
+#endif
 }
 
 void replace_string(char **slot, char *text)

@@ -20,6 +20,9 @@ char *copy_substring(const char *text, size_t most) __attribute__((returns_nonnu
 char *copy_string(const char *text) __attribute__((returns_nonnull));
 char *format_string(const char *format, ...) PRINTF(1) __attribute__((returns_nonnull));
 
+/* For memory that is about to be filled. Taking it a page at a time costs more than the filling. */
+void expect_to_fill(void *memory, size_t size);
+
 /* Frees *slot and puts an allocated string, or NULL, in its place. */
 void replace_string(char **slot, char *text);
 

@@ -24,15 +24,23 @@ static bool is_indirect(const struct elf_file *file, const GElf_Rela *relocation
 	       (file->header.e_machine == EM_X86_64 ? R_X86_64_IRELATIVE : AARCH64_IRELATIVE);
 }
 
-/* Fetches only this name. A large program has megabytes of them, and few stubs. */
-static const char *name_at(const struct elf_file *file, size_t section, uint32_t offset)
+/* Fetches only this symbol. A large program has megabytes of them, and few stubs. */
+static const char *name_of(const struct elf_file *file, const GElf_Shdr *table, uint64_t index)
 {
-	GElf_Shdr header;
+	size_t size = gelf_fsize(file->elf, ELF_T_SYM, 1, EV_CURRENT);
+	/* In both classes a symbol starts with its name. */
+	struct cursor entry = { .rest = file_image_read(file->image,
+		                                        table->sh_offset + index * size, 4),
+		                .big_endian = file->header.e_ident[EI_DATA] == ELFDATA2MSB };
+	uint32_t offset = cursor_u32(&entry);
+	GElf_Shdr strings;
 	struct bytes text;
 
-	if (!gelf_getshdr(elf_getscn(file->elf, section), &header) || offset >= header.sh_size)
+	if (index >= table->sh_size / size || entry.overrun ||
+	    !gelf_getshdr(elf_getscn(file->elf, table->sh_link), &strings) ||
+	    offset >= strings.sh_size)
 		return NULL;
-	text = file_image_read(file->image, header.sh_offset + offset, STUB_NAME_MAX);
+	text = file_image_read(file->image, strings.sh_offset + offset, STUB_NAME_MAX);
 	return bytes_before_nul(text).size < text.size ? (const char *)text.data : NULL;
 }
 
@@ -40,17 +48,14 @@ static const char *name_at(const struct elf_file *file, size_t section, uint32_t
 static size_t fill_from(const struct elf_file *file, Elf_Scn *scn, size_t link, struct table *slots)
 {
 	Elf_Data *relocations = elf_file_data(file, scn);
-	Elf_Scn *linked = elf_getscn(file->elf, link);
 	GElf_Shdr header = { 0 };
-	Elf_Data *table = gelf_getshdr(linked, &header) && header.sh_type == SHT_DYNSYM
-	                          ? elf_file_data(file, linked)
-	                          : NULL;
+	bool has_names =
+		gelf_getshdr(elf_getscn(file->elf, link), &header) && header.sh_type == SHT_DYNSYM;
 	GElf_Rela relocation;
-	GElf_Sym symbol;
 	size_t filled = 0;
 
 	for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
-		int index = (int)GELF_R_SYM(relocation.r_info);
+		uint64_t index = GELF_R_SYM(relocation.r_info);
 		bool indirect = is_indirect(file, &relocation);
 		struct slot *slot =
 			index || indirect ? table_find(slots, BYTES_OF(relocation.r_offset)) : NULL;
@@ -59,8 +64,8 @@ static size_t fill_from(const struct elf_file *file, Elf_Scn *scn, size_t link, 
 			continue;
 		if (indirect)
 			slot->target = (uint64_t)relocation.r_addend;
-		else if (gelf_getsym(table, index, &symbol))
-			slot->name = name_at(file, header.sh_link, symbol.st_name);
+		else if (has_names)
+			slot->name = name_of(file, &header, index);
 		filled++;
 	}
 	return filled;

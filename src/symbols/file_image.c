@@ -7,9 +7,9 @@
 
 #include <fcntl.h>
 #include <linux/fs.h>
-#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { IMAGE_BLOCK = 16384, HEAD_SIZE = 4096 };
@@ -38,7 +38,8 @@ static void learn_age(struct file_image *image, int fd)
 		image->created = nanoseconds_of(
 			(struct timespec){ more.stx_btime.tv_sec, more.stx_btime.tv_nsec });
 #endif
-	ioctl(fd, FS_IOC_GETVERSION, &generation);
+	/* ioctl() takes the request as an int in musl, and as a long in glibc. */
+	syscall(SYS_ioctl, fd, FS_IOC_GETVERSION, &generation);
 	image->generation = (uint32_t)generation;
 }
 
@@ -132,10 +133,7 @@ static bool read_blocks(struct file_image *image, size_t first, size_t end)
 	int fd = image->fd >= 0 ? image->fd : open_if_present(image->path);
 	bool read;
 
-#ifdef MADV_POPULATE_WRITE
-	/* Faulting the pages in one by one would take longer than reading them. */
-	madvise(image->data + offset, size, MADV_POPULATE_WRITE);
-#endif
+	expect_to_fill(image->data + offset, size);
 	read = fd >= 0 && !read_fully_at(fd, image->data + offset, size, offset) &&
 	       is_unchanged(image, fd);
 	if (fd != image->fd)

@@ -79,14 +79,17 @@ static void from_embedded_file(struct binary *binary)
 		elf_symbols_add(&binary->embedded, SHT_SYMTAB, &binary->symbols);
 }
 
-/* A full table repeats them all, but one that strip has thinned out does not. */
+/*
+ * A full table repeats them, but one that strip has thinned out does not. In a large program the
+ * two counts differ by a few markers of the linker's.
+ */
 static void from_exports(struct binary *binary)
 {
+	size_t exported = elf_symbols_count_global(&binary->file, SHT_DYNSYM);
 	size_t listed = MAX(elf_symbols_count_global(&binary->file, SHT_SYMTAB),
 	                    elf_symbols_count_global(&binary->debug, SHT_SYMTAB));
 
-	if (elf_symbols_count_global(&binary->file, SHT_DYNSYM) >
-	    (binary->symbols.count ? listed : 0))
+	if (exported - exported / 10000 > (binary->symbols.count ? listed : 0))
 		elf_symbols_add(&binary->file, SHT_DYNSYM, &binary->symbols);
 }
 

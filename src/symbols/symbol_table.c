@@ -11,6 +11,7 @@ void symbols_reserve(struct symbols *symbols, size_t more)
 		return;
 	symbols->capacity = symbols->count + more;
 	symbols->all = alloc_resize(symbols->all, symbols->capacity, sizeof(*symbols->all));
+	expect_to_fill(symbols->all + symbols->count, more * sizeof(*symbols->all));
 }
 
 void symbols_add_stub(struct symbols *symbols, uint64_t start, uint64_t size, const char *name,
@@ -61,6 +62,7 @@ static void sort_by_start(struct symbols *symbols)
 		return;
 	symbols->capacity = symbols->count;
 	spare = alloc_resize(NULL, symbols->count, sizeof(*spare));
+	expect_to_fill(spare, symbols->count * sizeof(*spare));
 	for (unsigned shift = 0; shift < 64 && differing >> shift; shift += DIGIT_BITS) {
 		struct symbol *from = symbols->all;
 
