@@ -146,6 +146,16 @@ need_jit() {
 	grep -q ';main;late ' folded
 }
 
+@test "a map that an earlier process with the pid has left is not used" {
+	need_jit
+	awk '{ exit $1 < 25 }' /proc/uptime || skip "the machine has only just started"
+	record in -e cpu-clock:u -k mono ./jit 2>made
+	touch -d '20 seconds ago' "$(<made)"
+	perf-dump -F sym in >names 2>said
+	refute_match -x late names
+	grep -q "is that of an earlier process" said
+}
+
 @test "a live process with pids and a /tmp of its own" {
 	need_jit
 	unshare -rmpf true || skip "there are no namespaces for this user"

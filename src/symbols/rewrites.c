@@ -95,6 +95,20 @@ bool written_since_mapped(struct dating *dating, const struct mapped_file *mappe
 	       written > plus_drift(dating, mapped_at);
 }
 
+bool written_long_before(struct dating *dating, const struct mapped_file *mapped, const char *path)
+{
+	/* perf's clock may have run on while the machine slept. */
+	uint64_t margin = 10ull * NS_PER_SECOND +
+	                  distance(clock_now(CLOCK_BOOTTIME), clock_now(CLOCK_MONOTONIC));
+	uint64_t mapped_at = date_of(dating, mapped->mapped_at);
+	uint64_t now = clock_now(CLOCK_REALTIME);
+	struct stat status;
+
+	return mapped_at <= now + NS_PER_SECOND && !stat(path, &status) &&
+	       nanoseconds_of(status.st_mtim) > now - clock_now(CLOCK_BOOTTIME) &&
+	       nanoseconds_of(status.st_mtim) + margin + dating->drift < mapped_at;
+}
+
 bool written_between_maps(struct dating *dating, struct mapped_file *mapped, uint64_t time)
 {
 	uint64_t mapped_again = dating_latest(dating, time);

@@ -34,5 +34,8 @@ uint64_t dating_now(struct dating *dating);
 bool written_since_mapped(struct dating *dating, const struct mapped_file *mapped,
                           const struct file_image *image);
 
+/* Whether a file of this boot was last written well before `mapped` began. */
+bool written_long_before(struct dating *dating, const struct mapped_file *mapped, const char *path);
+
 /* Whether the file at its path was written after `mapped` began, but before `time`. */
 bool written_between_maps(struct dating *dating, struct mapped_file *mapped, uint64_t time);

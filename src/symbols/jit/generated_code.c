@@ -36,6 +36,7 @@ struct generated_code {
 	uint64_t dump_number; /* of the announcement that `dump` follows */
 	bool process_runs;
 	char *complaint; /* held back while the process may yet write a list */
+	bool map_is_stale;
 	bool reuse_told;
 };
 
@@ -127,20 +128,38 @@ static char *path_in_process(const struct live_process *process, const char *pat
 	return theirs;
 }
 
-static void find_map(struct generated_code *code, const struct search *search,
-                     const struct code_lists *lists, const struct live_process *process)
+/* Nobody removes these files, so one may be left from an earlier process with the pid. */
+static void try_map_by_pid(struct generated_code *code, struct search *search,
+                           const struct mapped_file *owner, char *path)
 {
+	if (!code->map.path && written_long_before(&search->dating, owner, path)) {
+		code->map_is_stale = true;
+		free(path);
+	} else {
+		try_path(code, &code->map, path, 0);
+	}
+}
+
+static void find_map(struct generated_code *code, struct search *search,
+                     const struct mapped_file *owner, const struct live_process *process)
+{
+	const struct code_lists *lists = owner->lists;
+
 	if (search->options.symfs)
 		try_path(code, &code->map,
 		         format_string("%s%s", search->options.symfs, lists->map_path), 0);
 	if (code->process_runs && !lists->map_is_named) {
 		char *inner = generated_code_path(process->inner_pid);
 
-		try_path(code, &code->map, path_in_process(process, inner), 0);
+		try_map_by_pid(code, search, owner, path_in_process(process, inner));
 		free(inner);
 	}
-	if (may_use_own_file(search, lists->map_path))
+	if (!may_use_own_file(search, lists->map_path))
+		return;
+	if (lists->map_is_named)
 		try_path(code, &code->map, copy_string(lists->map_path), 0);
+	else
+		try_map_by_pid(code, search, owner, copy_string(lists->map_path));
 }
 
 static void find_dump(struct generated_code *code, const struct search *search,
@@ -159,7 +178,8 @@ static void find_dump(struct generated_code *code, const struct search *search,
 		try_path(code, &code->dump, path_in_process(process, dump->path), 0);
 }
 
-static char *why_nothing(const struct search *search, const struct code_lists *lists)
+static char *why_nothing(const struct generated_code *code, const struct search *search,
+                         const struct code_lists *lists)
 {
 	const char *root = symbol_root(&search->options);
 	const char *path = lists->map_path;
@@ -167,6 +187,8 @@ static char *why_nothing(const struct search *search, const struct code_lists *l
 	if (lists->dump.path)
 		return format_string("%s%s is missing, or is not the recorded file", root,
 		                     lists->dump.path);
+	if (code->map_is_stale)
+		return format_string("%s is that of an earlier process", path);
 	if (!*root && !may_use_own_file(search, path))
 		return format_string(
 			"the recording is from another system; put its %s under DIR and "
@@ -192,7 +214,7 @@ static void read_lists(struct generated_code *code, struct search *search,
 	if (code->map.path)
 		growing_file_read(&code->map.file, code->map.path, 0, take_map_part, code);
 	else
-		find_map(code, search, lists, &process);
+		find_map(code, search, owner, &process);
 	if (code->dump.path)
 		growing_file_read(&code->dump.file, code->dump.path, code->dump.inode,
 		                  take_dump_part, code);
@@ -202,7 +224,7 @@ static void read_lists(struct generated_code *code, struct search *search,
 		note("%s is damaged, or is no jitdump file; the rest of it is not used",
 		     code->dump.path);
 	replace_string(&code->complaint,
-	               code->map.path || code->dump.path ? NULL : why_nothing(search, lists));
+	               code->map.path || code->dump.path ? NULL : why_nothing(code, search, lists));
 }
 
 static uint64_t later(uint64_t time, uint64_t delay)
