@@ -119,7 +119,8 @@ class Judge:
             assert_same(found, self.report(self.copy(form)))
         elif command == "perf-cat" and is_pipe(self.data) == (form == "pipe"):
             assert_same(found, original)
-        elif not found.of_branches and (found.lines or not original.of_branches):
+        # A table of branches counts those, and has no rows if a filter left none.
+        elif not found.of_branches and (found.weight() or not original.of_branches):
             expected = weight_in_script(self.reader, written)
             assert found.weight() == expected, f"the report shows a weight of {found.weight()}, not {expected}"
 
