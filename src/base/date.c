@@ -120,9 +120,9 @@ int parse_date(const char *text, uint64_t *ns)
 void text_add_date(struct buffer *text, uint64_t ns)
 {
 	/* Neighbouring records share their second, and localtime_r() is slow. */
-	static time_t cached = -1;
-	static char clock[32];
-	static char zone[8];
+	static _Thread_local time_t cached = -1;
+	static _Thread_local char clock[32];
+	static _Thread_local char zone[8];
 	time_t second = (time_t)(ns / NS_PER_SECOND);
 
 	if (second != cached) {

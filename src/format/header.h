@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 #define HEADER_MAGIC "PERFILE2"
 #define HEADER_MAGIC_SWAPPED "2ELIFREP"
@@ -28,3 +29,12 @@ struct file_header {
 	struct file_section obsolete;
 	uint64_t features[4];
 };
+
+/* All but the magic and the size is zero. */
+static inline struct file_header file_header_new(uint64_t size)
+{
+	struct file_header header = { .size = size };
+
+	memcpy(header.magic, HEADER_MAGIC, HEADER_MAGIC_SIZE);
+	return header;
+}

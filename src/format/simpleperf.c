@@ -50,7 +50,7 @@ static struct bytes take_until(struct bytes *text, char end)
 	struct bytes piece =
 		bytes_at(text->data, found ? (size_t)(found - text->data) : text->size);
 
-	*text = bytes_from(*text, piece.size + 1);
+	*text = bytes_from(bytes_from(*text, piece.size), 1);
 	return piece;
 }
 

@@ -11,7 +11,7 @@ static void swap_item(struct layout_visitor *visitor, const struct item *item, s
 		reverse_bytes((uint8_t *)bytes.data, bytes.size);
 }
 
-static struct layout_visitor swapper = { .value = swap_item };
+#define SWAPPER (&(struct layout_visitor){ .value = swap_item })
 
 void swap_words(uint8_t *words, size_t size)
 {
@@ -43,7 +43,7 @@ void swap_attr(uint8_t *attr, size_t size)
 	static const uint8_t flag_widths[] = { 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 0 };
 	uint8_t *flags = attr + offsetof(struct attr, flags);
 
-	attr_walk(bytes_at(attr, size), &swapper);
+	attr_walk(bytes_at(attr, size), SWAPPER);
 	if (size >= ATTR_SIZE_FIRST)
 		store(flags, 8, move_bit_fields(load64(flags), flag_widths));
 }
@@ -101,7 +101,7 @@ void swap_body(uint8_t *record, size_t body_end, uint64_t read_format)
 	uint8_t *body = record + RECORD_HEADER_SIZE;
 	size_t size = body_end - RECORD_HEADER_SIZE;
 
-	record_walk(record, body_end, read_format, &swapper);
+	record_walk(record, body_end, read_format, SWAPPER);
 	if (record_type(record) == RECORD_AUXTRACE_INFO && size >= 8)
 		swap_words(body + 8, size - 8);
 	if (record_type(record) == RECORD_ATTR && size >= ATTR_SIZE_FIRST) {
@@ -169,7 +169,7 @@ bool swap_feature(uint64_t id, uint8_t *body, size_t size, uint32_t cpus)
 	else if (id == FEATURE_MEM_TOPOLOGY || id == FEATURE_AUXTRACE)
 		swap_words(body, size);
 	else if (feature_has_layout(id))
-		feature_walk(id, cursor.rest, &swapper);
+		feature_walk(id, cursor.rest, SWAPPER);
 	else
 		return !size || id == FEATURE_TRACING_DATA || id == FEATURE_BUILD_ID;
 	return true;

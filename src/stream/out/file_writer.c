@@ -333,8 +333,7 @@ struct stage *file_writer_new(struct output *output, int level)
 
 	writer->destination = output;
 	writer->encoder.level = level;
-	writer->header =
-		(struct file_header){ .magic = HEADER_MAGIC, .size = sizeof(writer->header) };
+	writer->header = file_header_new(sizeof(writer->header));
 	writer->features = preamble_new();
 	return &writer->encoder.stage;
 }

@@ -49,7 +49,7 @@ static struct preamble *without_foreign_features(const struct preamble *preamble
 
 static int write_preamble(struct stage *stage, const struct preamble *before)
 {
-	struct file_header header = { .magic = HEADER_MAGIC, .size = PIPE_HEADER_SIZE };
+	struct file_header header = file_header_new(PIPE_HEADER_SIZE);
 	const struct encoder *encoder = (struct encoder *)stage;
 	struct preamble *edited;
 	int status;
