@@ -5,7 +5,7 @@
 
 struct stack_function {
 	const struct code_address *code;
-	const struct function *inlined; /* NULL for the function that the symbol table names */
+	struct function function; /* empty if the symbol table has not been asked yet */
 };
 
 /* Zeroed, it is ready. */
@@ -24,7 +24,7 @@ static inline const struct function *stack_function_at(const struct stack_functi
 	const struct stack_function *item =
 		(const struct stack_function *)functions->all.data + index;
 
-	return item->inlined ? item->inlined
-	                     : place_function(places, places_find(places, item->code->maps,
-	                                                          item->code->address));
+	return item->function.name ? &item->function
+	                           : place_function(places, places_find(places, item->code->maps,
+	                                                                item->code->address));
 }
