@@ -43,6 +43,17 @@ shape() {
 	done
 }
 
+@test "samples keep their binary where its map does not say that it is code" {
+	generate code_without_protection | perf-scrub -o out
+	refute_bytes out SeCr
+	assert_equal "$(perf-dump -F dso out | xargs)" '[kernel.kallsyms] [module1] /scrubbed/binary1 /scrubbed/binary2'
+	need_perf
+	for reader in "${READERS[@]}"; do
+		run -0 read_with "$reader" out report --stdio -s dso
+		refute_output --regexp 'unknown|Warning'
+	done
+}
+
 @test "small numbers stay in the usual tracepoints, and nothing in others" {
 	generate secrets | perf-scrub >out
 	run -0 perf-dump -F event,raw.prev_pid,raw.next_pid,raw.prev_state,raw.prev_comm out

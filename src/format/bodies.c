@@ -104,7 +104,8 @@ struct mapping mapping_parse(const uint8_t *record)
 	if (mapping.identified) {
 		struct cursor path = { .rest = bytes_from(record_bytes(record), MMAP2_PATH_AT) };
 
-		mapping.executable = load32(record + 64) & PROT_EXEC;
+		/* perf leaves the protection of the kernel's maps at 0. */
+		mapping.executable = mapping.in_kernel || load32(record + 64) & PROT_EXEC;
 		mapping.is_jit_symbol_file = load32(record + 64) & PROT_SIMPLEPERF_JIT;
 		mapping.anonymous = load32(record + 68) & MAP_HUGETLB;
 		mapping.path = cursor_c_string(&path);

@@ -23,6 +23,9 @@ static const bool is_copied[RECORD_TYPE_LIMIT] = {
 
 static const char usual_units[] = " msec ns Joules MiB ";
 
+/* Android's bytecode is mapped as data, but simpleperf's call chains have frames in it. */
+static const char bytecode_suffixes[] = " .apk .jar .dex .odex .vdex ";
+
 struct copier {
 	struct layout_visitor visitor;
 	struct scrubbing *scrubbing;
@@ -215,6 +218,15 @@ static bool is_public_update(const uint8_t *record)
 	return is_update(record, UPDATE_SCALE) || is_update(record, UPDATE_CPUS);
 }
 
+static bool maps_code(const uint8_t *record)
+{
+	struct mapping mapping = mapping_parse(record);
+	const char *suffix = strrchr(mapping.path, '.');
+
+	return mapping.executable || mapping.is_jit_symbol_file ||
+	       (suffix && is_listed(bytecode_suffixes, bytes_of_string(suffix)));
+}
+
 void public_record_add(struct scrubbing *scrubbing, const uint8_t *record, struct buffer *out)
 {
 	uint32_t type = record_type(record);
@@ -222,7 +234,7 @@ void public_record_add(struct scrubbing *scrubbing, const uint8_t *record, struc
 
 	if ((type < RECORD_TYPE_LIMIT && is_copied[type]) || is_public_update(record))
 		add_copy(scrubbing, record, out);
-	else if (is_mapping(record) && is_host && mapping_parse(record).executable)
+	else if (is_mapping(record) && is_host && maps_code(record))
 		add_mapping(scrubbing, record, out);
 	else if (type == RECORD_KSYMBOL && is_host)
 		add_kernel_symbol(scrubbing, record, out);

@@ -98,3 +98,19 @@ def secrets(rec, start=START):
                    callchain=chain, addr=WORD, raw=switch, branches=[(BASE + 8, KERNEL_BASE + SLIDE + 16)],
                    stack=fill(64), weight=3, phys_addr=WORD, cgroup=WORD, aux=fill(32))
     rec.write_rounds()
+
+
+def code_without_protection(rec):
+    """Maps of code that lack PROT_EXEC: the kernel's from perf record --buildid-mmap, and simpleperf's of Java."""
+    event = rec.event("cpu-clock", ids=[1])
+    rec.machine()
+    rec.comm("app", 100)
+    maps = [(r.KERNEL, KERNEL_BASE + SLIDE, 0, "[kernel.kallsyms]_text"), (r.KERNEL, MODULE, 0, "/SeCrEt/SeCrEt.ko"),
+            (r.USER, JIT, 0x4000, "SeCrEt_jit_app_cache:0-99"), (r.USER, BASE, 1, "/SeCrEt/base.apk!/classes.dex")]
+    for mode, start, access, path in maps:
+        pid, offset = (100, 0) if mode == r.USER else (r.NONE, start * (start != MODULE))
+        rec.side(r.MMAP2, rec.pack("IIQQQI", pid, pid, start, 0x8000, offset, 20) + fill(20) + rec.pack("II", access, 0)
+                 + name(path), misc=mode | 1 << 14)
+    for step, (mode, start, _, _) in enumerate(maps):
+        rec.sample(event, START + step, 100, misc=mode, ip=start + 8, period=1)
+    rec.write_rounds()
