@@ -144,7 +144,7 @@ for line in sys.stdin: json.loads(line, object_pairs_hook=unique)'
 		run -0 perf-dump --check <(generate "$scenario")
 		assert_output ''
 	done
-	assert_refused 1 "broken round order" perf-dump --check <(generate flawed flaw=order)
+	assert_refused 1 "broken time order" perf-dump --check <(generate flawed flaw=order)
 	assert_refused 1 "unknown id 77" perf-dump --check <(generate flawed flaw=unknown-id)
 	assert_refused 1 "EVENT_DESC is stale" perf-dump --check <(generate flawed flaw=stale-names)
 	assert_refused 1 "GROUP_DESC is stale" perf-dump --check <(generate flawed flaw=stale-groups)

@@ -19,28 +19,28 @@ struct order {
 	size_t lane_count;
 	uint64_t hold_from;
 	uint64_t released;
-	bool reader_waits; /* perf still queues some of what was sent */
+	bool consumer_waits; /* perf still queues some of what was sent */
 };
 
 static int release(struct order *order, uint64_t bound)
 {
-	order->reader_waits |= bound > order->released;
+	order->consumer_waits |= bound > order->released;
 	order->released = MAX(order->released, bound);
 	return sorter_release(order->sorter, bound, order->depth, order->stage.next);
 }
 
-int order_drain_reader(struct stage *stage)
+int order_drain_consumer(struct stage *stage)
 {
 	struct order *order = (struct order *)stage;
 
-	if (!order->reader_waits)
+	if (!order->consumer_waits)
 		return 0;
 	/* Each release ends with a marker, and two in a row empty perf's queue. */
-	order->reader_waits = false;
+	order->consumer_waits = false;
 	return stage_record(stage->next, finished_round_record);
 }
 
-static int end_round(struct order *order)
+static int end_sweep(struct order *order)
 {
 	uint64_t bound = order->hold_from - 1;
 
@@ -66,7 +66,8 @@ static int take(struct lane *lane, struct bytes records)
 			break;
 		/* It acts at once, and must not overtake more than it did in the input. */
 		untimed = record_bytes(records.data);
-		if (order_drain_reader(&order->stage) || stage_records(order->stage.next, untimed))
+		if (order_drain_consumer(&order->stage) ||
+		    stage_records(order->stage.next, untimed))
 			return -1;
 		records = bytes_from(records, untimed.size);
 	}
@@ -86,7 +87,7 @@ static int lane_record(struct stage *stage, const uint8_t *record)
 		return take(lane, record_bytes(record));
 	sweeps_mark(&lane->sweeps);
 	lane->sweeps.bound -= MIN(lane->sweeps.bound, lane->slack);
-	return end_round(lane->order);
+	return end_sweep(lane->order);
 }
 
 static int lane_payload(struct stage *stage, struct bytes piece)
@@ -99,7 +100,7 @@ static int lane_finish(struct stage *stage)
 	struct lane *lane = (struct lane *)stage;
 
 	lane->ended = true;
-	return end_round(lane->order);
+	return end_sweep(lane->order);
 }
 
 void order_join(struct stage *stage, const struct preamble *preamble)
@@ -214,7 +215,7 @@ void order_hold_from(struct stage *order, uint64_t time)
 
 int order_send_due(struct stage *order)
 {
-	return end_round((struct order *)order) ? -1 : order_drain_reader(order);
+	return end_sweep((struct order *)order) ? -1 : order_drain_consumer(order);
 }
 
 uint64_t order_progress(const struct stage *order)

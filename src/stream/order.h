@@ -1,4 +1,4 @@
-/* The stage that puts records in the order in which perf acts on them, and marks rounds anew. */
+/* The stage that puts records in the order in which perf acts on them, and marks sweeps anew. */
 #pragma once
 
 #include "stream/sorter.h"
@@ -19,7 +19,7 @@ int order_send_due(struct stage *order);
 uint64_t order_progress(const struct stage *order);
 
 /* Makes perf act on everything sent so far, before the next record. */
-int order_drain_reader(struct stage *stage);
+int order_drain_consumer(struct stage *stage);
 
 /*
  * Several inputs, laid out by one preamble, that become one. Describe and finish the order

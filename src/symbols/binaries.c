@@ -5,7 +5,6 @@
 #include "symbols/jit/generated_code.h"
 #include "symbols/kallsyms.h"
 #include "symbols/packed_elf.h"
-#include "symbols/sources.h"
 #include "symbols/unwind/rules.h"
 
 #include <utlist.h>
@@ -52,7 +51,8 @@ static void unload(void *value)
 {
 	struct binary *binary = value;
 
-	source_cache_free(binary->source_cache);
+	if (binary->source_cache)
+		binary->free_source_cache(binary->source_cache);
 	unwind_tables_free(binary->unwind_tables);
 	generated_code_free(binary->generated);
 	kallsyms_reader_end(binary->reader, NULL);

@@ -29,6 +29,7 @@ struct binary {
 
 	struct unwind_tables *unwind_tables;
 	struct source_cache *source_cache;
+	void (*free_source_cache)(struct source_cache *cache);
 };
 
 /* Its separate debug file, or NULL. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "machine/machine.h"
-#include "symbols/sources.h"
+#include "symbols/inlined_functions.h"
 #include "symbols/unwind/rules.h"
 
 /* It stays valid until the next look-up. */

@@ -51,7 +51,8 @@ static inline int check_time(struct checker *checker, const uint8_t *record)
 		return 0;
 	type = record_type_name(record_type(record));
 	return complain(checker,
-	                "broken round order: after round %" PRIu64 " a %s has the time %" PRIu64
+	                "broken time order: after FINISHED_ROUND %" PRIu64
+	                " a %s has the time %" PRIu64
 	                ", though perf has acted on all up to %" PRIu64,
 	                checker->seen[RECORD_FINISHED_ROUND], type ? type : "record", time,
 	                checker->sweeps.bound);

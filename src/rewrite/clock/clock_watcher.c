@@ -74,7 +74,7 @@ static int send_change(struct clock_watcher *watcher)
 	int status;
 
 	feature_record_build(&watcher->stage.made, FEATURE_CLOCK_DATA, BYTES_OF(change));
-	if (order_drain_reader(watcher->order) || stage_send_made(&watcher->stage))
+	if (order_drain_consumer(watcher->order) || stage_send_made(&watcher->stage))
 		return -1;
 	buffer_drop_front(&watcher->changes, sizeof(change));
 	order_hold_from(watcher->order,

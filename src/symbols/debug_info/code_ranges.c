@@ -105,7 +105,7 @@ static bool add_list_item(struct collector *collector, struct cursor *list)
 	}
 }
 
-static void add_list(struct collector *collector, struct value where)
+static void add_list(struct collector *collector, struct form_value where)
 {
 	const struct unit *unit = collector->unit;
 	struct sections *sections = &unit->file->sections;
@@ -139,8 +139,8 @@ void code_ranges_add(const struct unit *unit, const struct entry *entry, struct 
 {
 	struct collector collector = { .unit = unit, .map = map, .value = value };
 	const struct unit *in_binary = unit_in_binary(unit);
-	struct value high = entry->values[AT_HIGH_PC];
-	struct value list = entry->values[AT_RANGES];
+	struct form_value high = entry->values[AT_HIGH_PC];
+	struct form_value list = entry->values[AT_RANGES];
 
 	if (high.form) {
 		uint64_t low = unit_address(unit, entry->values[AT_LOW_PC]);

@@ -79,9 +79,10 @@ static uint64_t read_varying(struct cursor *cursor, uint32_t form)
 	}
 }
 
-struct value form_read(struct cursor *cursor, uint32_t form, struct encoding encoding)
+struct form_value form_read(struct cursor *cursor, uint32_t form, struct encoding encoding)
 {
-	struct value value = { form == DW_FORM_indirect ? (uint32_t)cursor_uleb(cursor) : form, 0 };
+	struct form_value value = { form == DW_FORM_indirect ? (uint32_t)cursor_uleb(cursor) : form,
+		                    0 };
 	uint8_t size = form_size(value.form, encoding);
 
 	if (size == FORM_SIZE_VARIES)

@@ -12,7 +12,7 @@ struct encoding {
 	uint8_t offset_size;
 };
 
-struct value {
+struct form_value {
 	uint32_t form;   /* DW_FORM_..., or 0 if the attribute is absent */
 	uint64_t number; /* for DW_FORM_string, the string's address in memory */
 };
@@ -21,7 +21,7 @@ enum { FORM_SIZE_VARIES = UINT8_MAX };
 
 uint8_t form_size(uint32_t form, struct encoding encoding);
 /* An unknown form overruns the cursor. */
-struct value form_read(struct cursor *cursor, uint32_t form, struct encoding encoding);
+struct form_value form_read(struct cursor *cursor, uint32_t form, struct encoding encoding);
 
 enum { UNIT_LENGTH_MAX = 12 }; /* the bytes that a length takes up */
 

@@ -67,7 +67,7 @@ struct scope *functions_find(struct functions *functions, uint64_t address)
 void scope_describe(struct scope *scope, const struct functions *functions)
 {
 	struct unit *unit = functions->unit;
-	struct value next = { DW_FORM_ref8, scope->offset - unit->offset };
+	struct form_value next = { DW_FORM_ref8, scope->offset - unit->offset };
 	const char *linkage_name = NULL;
 	struct entry entry;
 

@@ -63,7 +63,7 @@ static void read_described_paths(const struct unit *unit, struct cursor *header,
 
 		for (unsigned i = 0; i < column_count; i++) {
 			uint64_t meaning = cursor_uleb(&columns);
-			struct value value =
+			struct form_value value =
 				form_read(header, (uint32_t)cursor_uleb(&columns), encoding);
 
 			if (meaning == DW_LNCT_path)
@@ -182,7 +182,7 @@ static void run_sequence(struct lines *lines, struct program *program)
 void lines_read(struct lines *lines, const struct unit *unit)
 {
 	struct sections *sections = &unit->file->sections;
-	struct value where = unit->root.values[AT_STMT_LIST];
+	struct form_value where = unit->root.values[AT_STMT_LIST];
 	struct program program = { .encoding = unit->encoding };
 	struct cursor section;
 

@@ -4,11 +4,11 @@
 
 /* The ranges that have started, with the greatest value on top. */
 struct heap {
-	const struct range **all;
+	const struct address_range **all;
 	size_t count;
 };
 
-static void heap_push(struct heap *heap, const struct range *range)
+static void heap_push(struct heap *heap, const struct address_range *range)
 {
 	size_t at = heap->count++;
 
@@ -19,7 +19,7 @@ static void heap_push(struct heap *heap, const struct range *range)
 
 static void heap_pop(struct heap *heap)
 {
-	const struct range *last = heap->all[--heap->count];
+	const struct address_range *last = heap->all[--heap->count];
 	size_t at = 0;
 
 	for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
@@ -35,12 +35,13 @@ static void heap_pop(struct heap *heap)
 void range_map_add(struct range_map *map, uint64_t start, uint64_t end, uint64_t value)
 {
 	if (start < end)
-		*APPEND(map->all, map->count) = (struct range){ start, end, value };
+		*APPEND(map->all, map->count) = (struct address_range){ start, end, value };
 }
 
 static int compare_starts(const void *left, const void *right)
 {
-	return COMPARE(((const struct range *)left)->start, ((const struct range *)right)->start);
+	return COMPARE(((const struct address_range *)left)->start,
+	               ((const struct address_range *)right)->start);
 }
 
 void range_map_settle(struct range_map *map)
@@ -50,7 +51,7 @@ void range_map_settle(struct range_map *map)
 	size_t next = 0;
 	uint64_t at = 0;
 
-	sort_array(map->all, map->count, sizeof(struct range), compare_starts);
+	sort_array(map->all, map->count, sizeof(struct address_range), compare_starts);
 	while (next < map->count || started.count) {
 		uint64_t until = next < map->count ? map->all[next].start : UINT64_MAX;
 
@@ -72,7 +73,7 @@ void range_map_settle(struct range_map *map)
 
 bool range_map_find(const struct range_map *map, uint64_t address, uint64_t *value)
 {
-	size_t started = count_up_to(map->all, map->count, sizeof(struct range), address);
+	size_t started = count_up_to(map->all, map->count, sizeof(struct address_range), address);
 
 	if (!started || address >= map->all[started - 1].end)
 		return false;

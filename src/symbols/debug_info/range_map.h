@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct range {
+struct address_range {
 	uint64_t start;
 	uint64_t end;
 	uint64_t value;
@@ -13,7 +13,7 @@ struct range {
 
 /* Zeroed, it is empty. */
 struct range_map {
-	struct range *all;
+	struct address_range *all;
 	size_t count;
 };
 

@@ -11,7 +11,7 @@ static void read_attributes(const struct unit *unit, const struct abbreviation *
 	for (size_t i = 0; i < abbreviation->form_count; i++) {
 		const struct attribute_form *form =
 			&unit->abbreviations->forms[abbreviation->first_form + i];
-		struct value value = form_read(cursor, form->form, unit->encoding);
+		struct form_value value = form_read(cursor, form->form, unit->encoding);
 
 		value.number += form->constant;
 		entry->values[form->attribute] = value;
@@ -135,7 +135,7 @@ static void open_unit(struct unit *unit)
 	struct cursor header = cursor_take_unit(&section, encoding);
 	uint64_t version = cursor_number(&header, 2);
 	uint8_t type = version >= 5 ? cursor_u8(&header) : DW_UT_compile;
-	struct value split_id = { 0 };
+	struct form_value split_id = { 0 };
 	uint64_t abbreviations;
 
 	encoding->version = (uint8_t)version;
@@ -145,7 +145,7 @@ static void open_unit(struct unit *unit)
 	if (version < 5)
 		encoding->address_size = cursor_u8(&header);
 	if (type == DW_UT_skeleton || type == DW_UT_split_compile)
-		split_id = (struct value){ DW_FORM_data8, cursor_u64(&header) };
+		split_id = (struct form_value){ DW_FORM_data8, cursor_u64(&header) };
 	if (header.overrun || version < 2 || version > 5 ||
 	    (encoding->address_size != 4 && encoding->address_size != 8)) {
 		sections_damaged(sections, SECTION_INFO);
@@ -214,7 +214,7 @@ static struct unit *unit_around(struct units *file, uint64_t offset)
 	return before ? units_at(file, file->offsets[before - 1]) : NULL;
 }
 
-struct unit *unit_follow(struct unit *unit, struct value reference, struct entry *entry)
+struct unit *unit_follow(struct unit *unit, struct form_value reference, struct entry *entry)
 {
 	uint64_t offset = reference.number;
 
@@ -264,7 +264,7 @@ static const char *indexed_string(const struct unit *unit, uint64_t index)
 	                      table_item(sections, SECTION_STR_OFFSETS, base + index * size, size));
 }
 
-const char *unit_string(const struct unit *unit, struct value value)
+const char *unit_string(const struct unit *unit, struct form_value value)
 {
 	struct units *shared = unit->file->shared;
 
@@ -290,7 +290,7 @@ const char *unit_string(const struct unit *unit, struct value value)
 	}
 }
 
-uint64_t unit_address(const struct unit *unit, struct value value)
+uint64_t unit_address(const struct unit *unit, struct form_value value)
 {
 	uint8_t size = unit->encoding.address_size;
 

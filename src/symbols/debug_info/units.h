@@ -18,7 +18,7 @@ struct units {
 
 struct entry {
 	uint64_t offset;
-	struct value values[AT_COUNT];
+	struct form_value values[AT_COUNT];
 };
 
 struct unit {
@@ -37,10 +37,10 @@ void units_list(struct units *file);
 struct unit *units_at(struct units *file, uint64_t offset);
 
 /* What the value of an attribute in this unit means. A string may be NULL. */
-const char *unit_string(const struct unit *unit, struct value value);
-uint64_t unit_address(const struct unit *unit, struct value value);
+const char *unit_string(const struct unit *unit, struct form_value value);
+uint64_t unit_address(const struct unit *unit, struct form_value value);
 /* Reads the entry that `reference` points to, and gives its unit or NULL. */
-struct unit *unit_follow(struct unit *unit, struct value reference, struct entry *entry);
+struct unit *unit_follow(struct unit *unit, struct form_value reference, struct entry *entry);
 
 /* The unit that has the addresses and the line table: its skeleton, or else itself. */
 static inline const struct unit *unit_in_binary(const struct unit *unit)

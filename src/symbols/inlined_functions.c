@@ -1,4 +1,4 @@
-#include "symbols/sources.h"
+#include "symbols/inlined_functions.h"
 
 #include "base/memory.h"
 #include "base/thread.h"
@@ -55,6 +55,8 @@ static uint64_t kernel_shift(const struct binary *kernel)
 	return 0;
 }
 
+static void free_cache(struct source_cache *cache);
+
 /* NULL if there is no debug information. */
 static struct source_cache *cache_of(struct binaries *binaries, struct mapped_file *mapped)
 {
@@ -65,6 +67,7 @@ static struct source_cache *cache_of(struct binaries *binaries, struct mapped_fi
 		return NULL;
 	if (!binary->source_cache) {
 		cache = binary->source_cache = alloc_zeroed(1, sizeof(*cache));
+		binary->free_source_cache = free_cache;
 		cache->info = open_debug_info(binary, &binary->file);
 		if (!cache->info)
 			cache->info = open_debug_info(binary, binary_debug_file(binary));
@@ -218,10 +221,8 @@ static void release_name(void *value)
 	free(((struct known_name *)value)->demangled);
 }
 
-void source_cache_free(struct source_cache *cache)
+static void free_cache(struct source_cache *cache)
 {
-	if (!cache)
-		return;
 	wait_for_loader(cache);
 	table_clear(&cache->by_place, release_sources);
 	table_clear(&cache->by_name_address, NULL);

@@ -40,5 +40,3 @@ bool sources_start_loading(struct binaries *binaries, struct mapped_file *mapped
 
 /* Of the innermost function; or NULL. `sources` may be NULL. */
 const struct source_line *sources_line(struct sources *sources, const struct mapped_file *mapped);
-
-void source_cache_free(struct source_cache *cache);
