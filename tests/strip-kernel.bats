@@ -25,6 +25,45 @@ kernel_words() {
 	done
 }
 
+@test "nor is one left among the user's frames and registers, or in the list of BPF programs" {
+	generate stray_kernel_addresses >in
+	assert_equal "$(od -An -v -tx1 in | xargs | grep -o '81 ff ff ff ff\|ed 5e ed 5e' | wc -l)" 10
+	emit out perf-filter --strip kernel-frames in
+	assert_equal "$(od -An -v -tx1 out | xargs | grep -o '81 ff ff ff ff\|ed 5e ed 5e' | wc -l)" 0
+	assert_equal "$(perf-dump -F ip,depth out | xargs)" "0x400000 2 0x0 1"
+	need_perf
+	for reader in "${READERS[@]}"; do
+		assert_equal "$(script out -G -F ip | xargs)" "400000 0"
+	done
+}
+
+@test "a merged recording loses its sources' kernel addresses, and still knows those sources" {
+	generate tasks samples=20 >a
+	generate tasks samples=30 first_id=50 pid=500 >b
+	perf-cat a b -o merged
+	for name in merged a; do
+		perf-filter --strip kernel-frames $name -o $name.user
+	done
+	refute_regex "$(od -An -v -tx1 merged.user | xargs)" '81 ff ff ff ff'
+	perf-cat merged.user a.user -o again
+	assert_samples again 50
+}
+
+@test "the kernel's functions leave the symbols that simpleperf and hiperf embed, and the user's stay" {
+	for scenario in simpleperf "simpleperf file2=1" "hiperf symbols=1"; do
+		# shellcheck disable=SC2086
+		generate $scenario --file | perf-cat -o in
+		grep -aq kernel_function in
+		perf-filter --strip kernel-frames in -o out
+		refute_match -E 'kernel_function|in_module' out
+		if [[ $scenario = *file2* ]]; then
+			file-feature out 132 | grep -aF /old
+		else
+			perf-dump -F sym out | grep -x main
+		fi
+	done
+}
+
 @test "kernel-frames waits for the user frames that come later" {
 	generate deferred | perf-filter --strip kernel-frames >out
 	assert_same <(generate deferred --expect | awk '{ split($3, words, ";"); print words[4] ? words[4] : "0x0" }') \
@@ -38,7 +77,7 @@ kernel_words() {
 		record in -e cpu-clock -F 4000 -m 512 --call-graph "$kind" ./faults 20000
 		emit out perf-filter --strip kernel-frames in
 		(($(perf-dump -F kernel in | grep -c 1) > 10))
-		assert_same <(script in --no-inline -F tid,time,period,ip,sym,dso | grep -v '^ffff') \
+		assert_same <(script in --no-inline -F tid,time,period,ip,sym,dso | grep -vE '^[89a-f][0-9a-f]{15} ') \
 			<(script out --no-inline -F tid,time,period,ip,sym,dso)
 		run -0 read_with "${READERS[0]}" out report --stdio --no-children -g none -s sym
 		refute_output --regexp '\[k\]|Warning'

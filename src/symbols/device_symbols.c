@@ -176,6 +176,70 @@ void device_symbols_load(struct device_symbols *device, const struct preamble *p
 		symbols_settle(&file->symbols);
 }
 
+/* Each of these takes one entry of its feature, and gives the type of its file. */
+static uint64_t skip_plain_entry(struct cursor *cursor)
+{
+	struct cursor entry = { .rest = take_counted(cursor) };
+
+	cursor_c_string(&entry);
+	return cursor_u32(&entry);
+}
+
+static uint64_t skip_protobuf_entry(struct cursor *cursor)
+{
+	return read_message(take_counted(cursor)).fields[FILE_TYPE].number;
+}
+
+static uint64_t skip_hiperf_entry(struct cursor *cursor)
+{
+	uint32_t type;
+
+	take_counted(cursor);
+	type = cursor_u32(cursor);
+	cursor_take(cursor, 16);
+	take_counted(cursor);
+	for (uint32_t left = cursor_u32(cursor); left && !cursor->overrun; left--) {
+		cursor_take(cursor, 12);
+		take_counted(cursor);
+	}
+	return type;
+}
+
+/* `count_size` is that of the number of entries before them, or 0 if the feature has none. */
+static void remove_kernel(struct preamble *preamble, enum feature_id id, size_t count_size,
+                          uint64_t (*skip_entry)(struct cursor *cursor))
+{
+	struct cursor cursor = { .rest = bytes_from(preamble_feature(preamble, id), count_size) };
+	struct buffer kept = { 0 };
+	uint64_t count = 0;
+
+	if (!cursor.rest.size)
+		return;
+	buffer_add_zeros(&kept, count_size);
+	while (cursor.rest.size && !cursor.overrun) {
+		struct bytes from = cursor.rest;
+
+		if (skip_entry(&cursor) > TYPE_MODULE && !cursor.overrun) {
+			buffer_add(&kept, bytes_at(from.data, from.size - cursor.rest.size));
+			count++;
+		}
+	}
+	if (count) {
+		store(kept.data, count_size, count);
+		preamble_set_feature(preamble, id, buffer_bytes(&kept));
+	} else {
+		preamble_drop_feature(preamble, id);
+	}
+	buffer_free(&kept);
+}
+
+void device_symbols_remove_kernel(struct preamble *preamble)
+{
+	remove_kernel(preamble, FEATURE_SIMPLEPERF_FILE, 0, skip_plain_entry);
+	remove_kernel(preamble, FEATURE_SIMPLEPERF_FILE2, 0, skip_protobuf_entry);
+	remove_kernel(preamble, FEATURE_HIPERF_SYMBOLS, 4, skip_hiperf_entry);
+}
+
 static void free_file(void *value)
 {
 	symbols_free(&((struct device_file *)value)->symbols);

@@ -36,6 +36,9 @@ static inline bool has_device_symbols(const struct preamble *preamble)
 void device_symbols_load(struct device_symbols *device, const struct preamble *preamble);
 void device_symbols_free(struct device_symbols *device);
 
+/* Takes the lists of the kernel and its modules out of the features. */
+void device_symbols_remove_kernel(struct preamble *preamble);
+
 /* NULL if there is no list for the path. */
 struct device_file *device_symbols_file(const struct device_symbols *device, const char *path);
 

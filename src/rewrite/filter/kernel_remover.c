@@ -1,6 +1,8 @@
 #include "rewrite/filter/kernel_remover.h"
 
 #include "format/bodies.h"
+#include "rewrite/merge/manifest.h"
+#include "symbols/device_symbols.h"
 #include "symbols/unwind/architecture.h"
 
 struct kernel_remover {
@@ -31,6 +33,14 @@ static unsigned needs(const struct stage *stage, const struct preamble *preamble
 	return ((const struct kernel_remover *)stage)->has_kernel_samples ? NEEDS_FRAMES : 0;
 }
 
+static void remove_from_features(struct preamble *preamble)
+{
+	preamble_drop_feature(preamble, FEATURE_BPF_PROG_INFO);
+	preamble_drop_feature(preamble, FEATURE_BPF_BTF);
+	manifest_forget_kernel(preamble);
+	device_symbols_remove_kernel(preamble);
+}
+
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct kernel_remover *remover = (struct kernel_remover *)stage;
@@ -38,6 +48,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 
 	(void)before;
 	remover->kernel_start = find_kernel_start(stage->in);
+	remove_from_features(out);
 	/* Without this flag perf warns that the kernel's map is missing. */
 	FOR_EACH_EVENT(event, out) {
 		event->attr.flags |= ATTR_EXCLUDE_KERNEL;
@@ -46,6 +57,18 @@ static int describe(struct stage *stage, const struct preamble *before)
 			remover->has_kernel_samples && event->name_source == NAME_DERIVED;
 	}
 	return stage_publish(stage, out);
+}
+
+/* A walk along frame pointers can stray, and put a kernel address among the user's frames. */
+static void add_user_frames(struct kernel_remover *remover, const struct chain_section *section)
+{
+	struct bytes addresses = section->addresses;
+
+	buffer_add(&remover->chain,
+	           bytes_at(section->words.data, section->words.size - addresses.size));
+	for (size_t at = 0; at < addresses.size; at += 8)
+		if (load64(addresses.data + at) < remover->kernel_start)
+			buffer_add_u64(&remover->chain, load64(addresses.data + at));
 }
 
 /* Gives the innermost of the frames that it kept, or 0, and whose that is. */
@@ -58,11 +81,13 @@ static uint64_t remove_frames(struct kernel_remover *remover, struct sample_part
 
 	chain_begin(&remover->chain);
 	while (chain_take_section(&words, &section)) {
+		size_t first = remover->chain.size + section.words.size - section.addresses.size;
+
 		if (is_kernel_mode(section.mode))
 			continue;
-		buffer_add(&remover->chain, section.words);
-		if (!innermost && section.addresses.size) {
-			innermost = load64(section.addresses.data);
+		add_user_frames(remover, &section);
+		if (!innermost && remover->chain.size > first) {
+			innermost = load64(remover->chain.data + first);
 			*mode = section.mode;
 		}
 	}
@@ -126,19 +151,27 @@ static void remove_from_sample(struct kernel_remover *remover, const struct even
 	static const uint64_t no_registers = REGS_ABI_NONE;
 	enum cpumode mode = CPUMODE_USER;
 	uint64_t ip = 0;
+	uint64_t left_at;
 
 	if (sample_parts_have(parts, PART_CALLCHAIN))
 		ip = remove_frames(remover, parts, &mode);
 	if (sample_parts_have(parts, PART_BRANCHES) && load64(parts->part[PART_BRANCHES].data))
 		remove_branches(remover, &event->plan, parts);
-	if (sample_parts_word(parts, PART_ADDR, 0) >= remover->kernel_start)
+	if (sample_parts_word(parts, PART_ADDR, 0) >= remover->kernel_start) {
 		sample_parts_set_word(parts, PART_ADDR, 0);
+		sample_parts_set_word(parts, PART_PHYS_ADDR, 0);
+	}
 	/* A counter's interrupt can come so late that a user's sample has a kernel address. */
 	if (!is_kernel_mode(parts->misc & MISC_CPUMODE) &&
 	    sample_parts_word(parts, PART_IP, 0) < remover->kernel_start)
 		return;
-	sample_parts_set_word(parts, PART_IP,
-	                      ip ? ip : user_program_counter(remover->stage.in, event, parts));
+	left_at = user_program_counter(remover->stage.in, event, parts);
+	/* Then even the "user" registers can be the kernel's. */
+	if (left_at >= remover->kernel_start) {
+		parts->part[PART_REGS_USER] = BYTES_OF(no_registers);
+		left_at = 0;
+	}
+	sample_parts_set_word(parts, PART_IP, ip ? ip : left_at);
 	parts->misc = (uint16_t)((parts->misc & ~(unsigned)MISC_CPUMODE) | mode);
 	if (sample_parts_have(parts, PART_REGS_INTR))
 		parts->part[PART_REGS_INTR] = BYTES_OF(no_registers);
@@ -164,7 +197,11 @@ static bool is_about_kernel(const uint8_t *record)
 
 	if (is_mapping(record) || type == RECORD_BUILD_ID)
 		return is_kernel_mode(record_cpumode(record));
-	return type == RECORD_KSYMBOL || type == RECORD_BPF_EVENT || type == RECORD_TEXT_POKE;
+	if (type == RECORD_FEATURE)
+		return feature_record_id(record) == FEATURE_BPF_PROG_INFO ||
+		       feature_record_id(record) == FEATURE_BPF_BTF;
+	return type == RECORD_KSYMBOL || type == RECORD_BPF_EVENT || type == RECORD_BPF_METADATA ||
+	       type == RECORD_TEXT_POKE;
 }
 
 static int take_record(struct stage *stage, const uint8_t *record)

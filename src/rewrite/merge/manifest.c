@@ -118,3 +118,17 @@ void manifest_remove(struct preamble *preamble)
 	if (bytes_start_with(version_padding(preamble), bytes_at(MAGIC, sizeof(MAGIC))))
 		set_version_padding(preamble, bytes_at(NULL, 0), bytes_at(NULL, 0));
 }
+
+void manifest_forget_kernel(struct preamble *preamble)
+{
+	struct manifest manifest;
+
+	if (!manifest_read(preamble, &manifest)) {
+		manifest_remove(preamble);
+		return;
+	}
+	for (size_t i = 0; i < manifest.count; i++)
+		manifest.entries[i].identity.kernel_address = 0;
+	manifest_write(preamble, &manifest);
+	free(manifest.entries);
+}

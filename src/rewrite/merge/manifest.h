@@ -33,3 +33,6 @@ bool manifest_read(const struct preamble *preamble, struct manifest *manifest);
 /* Call it once the ids and the clock data are final. */
 void manifest_write(struct preamble *preamble, const struct manifest *manifest);
 void manifest_remove(struct preamble *preamble);
+
+/* Leaves it as if each capture had lost its kernel's map before the merge. */
+void manifest_forget_kernel(struct preamble *preamble);

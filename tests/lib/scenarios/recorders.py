@@ -81,7 +81,7 @@ def simpleperf(rec, tracing="own", kallsyms=3, split=1, file2=0, hidden=0, zstd=
     return rows
 
 
-def hiperf(rec, server_pids=0, dedup=0, trailers=0, loop=0):
+def hiperf(rec, server_pids=0, dedup=0, trailers=0, loop=0, symbols=0):
     """Six samples of two processes, whose stack tables use the same indexes.
 
     Rows: tid, comm, call chain.
@@ -101,6 +101,11 @@ def hiperf(rec, server_pids=0, dedup=0, trailers=0, loop=0):
     rec.attr = attr
     rec.features = {3: string("localhost"), 6: string("aarch64"), 7: rec.pack("II", 0, 4),
                     11: string("hiperf record -s dwarf -d 1"), 192: rec.pack("I", 0), 194: string("Wed Dec  6")}
+    if symbols:
+        files = [("[kernel.kallsyms]", 0, 0xffffffc011605000, "kernel_function"), ("/no/such/app", 3, 0, "main")]
+        rec.features[192] = rec.pack("I", len(files)) + b"".join(
+            string(path) + rec.pack("IQQ", kind, 0, 0) + string("") + rec.pack("IQI", 1, start, 0x1000) + string(name)
+            for path, kind, start, name in files)
     rec.add(r.MMAP, rec.pack("IIQQQ", 0, 0, 0, 2**64 - 1, 0) + b"[kernel.kallsyms]\0", r.KERNEL)
     tables, rows = [], []
     for pid in 100, 200:

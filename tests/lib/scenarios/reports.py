@@ -62,6 +62,19 @@ def kernel_traces(rec, base=KERNEL_BASE):
     rec.write_rounds()
 
 
+def stray_kernel_addresses(rec):
+    """Kernel addresses in what claims to be the user's, and in the list of BPF programs."""
+    event = rec.event("cycles", 0, 0, ids=[1], parts="ip tid time addr id period callchain regs phys_addr",
+                      regs_mask=0x180)
+    begin(rec)
+    rec.features[25] = rec.pack("II", 0, 0) + rec.words([KERNEL_BASE + 7])
+    rec.sample(event, START, 100, ip=APP, period=1, callchain=[r.CONTEXT_USER, APP, KERNEL_BASE + 1, APP + 1],
+               regs=[0x7000, APP], addr=KERNEL_BASE + 2, phys_addr=0x5eed5eed)
+    rec.sample(event, START + 1, 100, ip=KERNEL_BASE + 3, period=1, callchain=[r.CONTEXT_USER, KERNEL_BASE + 3],
+               regs=[KERNEL_BASE + 4, KERNEL_BASE + 3])
+    rec.write_rounds()
+
+
 def later_stat(rec, aggregation=1, version="", any_cpu=0, unused_compression=0):
     """The start of a perf stat record from perf 6.5 or later."""
     event = rec.event("cycles", 0, 0, parts="", period=0, ids=[1], read_format=r.ENABLED | r.RUNNING)
