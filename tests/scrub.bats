@@ -70,7 +70,7 @@ shape() {
 	generate secrets --file >in
 	install -m 644 /dev/null names
 	run -0 --separate-stderr perf-scrub --keep 'libvendor.*' --keep 'vendor-*' --map names in -o out
-	assert_regex "$stderr" 'these remain: vendor-io, /opt/libvendor.so'
+	assert_regex "$stderr" 'these remain: /opt/libvendor.so, vendor-io'
 	refute_bytes out SeCr
 	grep -F "vendor's own build" out
 	assert_equal "$(perf-dump -F comm out | sort -u | xargs)" 'thread1 vendor-io'
@@ -78,6 +78,12 @@ shape() {
 	grep -Fx $'/scrubbed/binary1\t/SeCrEt/app' names
 	grep -Fx $'thread1\tSeCrEt' names
 	refute_match vendor names
+}
+
+@test "the notes name a kernel that is kept, and each glob that keeps nothing" {
+	generate secrets --file >in
+	run -0 --separate-stderr perf-scrub --keep '[kernel.kallsyms]' --keep 'libvendor.so,app' in -o out
+	assert_regex "$stderr" "these remain: \[kernel.kallsyms\].perf-scrub: --keep 'libvendor.so,app' matched nothing$"
 }
 
 @test "the map takes the place of no recording" {

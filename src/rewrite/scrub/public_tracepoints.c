@@ -105,7 +105,7 @@ static void choose_fields(struct public_tracepoint *tracepoint, const struct tra
 }
 
 void public_tracepoint_init(struct public_tracepoint *tracepoint, const struct event *event,
-                            const struct tracing *recorded, const struct stand_ins *stand_ins,
+                            const struct tracing *recorded, struct stand_ins *stand_ins,
                             struct buffer *out)
 {
 	const struct tracepoint *found = tracing_find(recorded, event->attr.config);

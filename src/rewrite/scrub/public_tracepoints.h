@@ -21,7 +21,7 @@ struct public_tracepoint {
  * it or the user keeps it, and otherwise with a neutral one and only the fields that all have.
  */
 void public_tracepoint_init(struct public_tracepoint *tracepoint, const struct event *event,
-                            const struct tracing *recorded, const struct stand_ins *stand_ins,
+                            const struct tracing *recorded, struct stand_ins *stand_ins,
                             struct buffer *out);
 void public_tracepoint_free(struct public_tracepoint *tracepoint);
 

@@ -18,12 +18,20 @@ static const struct {
 	[STAND_IN_EVENT] = { "event", "" },
 };
 
-bool stand_ins_keep(const struct stand_ins *stand_ins, const char *name)
+static bool glob_keeps(const char *glob, const char *name)
 {
-	for (size_t i = 0; i < stand_ins->keep_count; i++)
-		if (pattern_matches(stand_ins->keep[i], name) ||
-		    (*name == '/' && pattern_matches(stand_ins->keep[i], base_name(name))))
+	return pattern_matches(glob, name) ||
+	       (*name == '/' && pattern_matches(glob, base_name(name)));
+}
+
+bool stand_ins_keep(struct stand_ins *stand_ins, const char *name)
+{
+	for (size_t i = 0; i < stand_ins->keep_count; i++) {
+		if (glob_keeps(stand_ins->keep[i], name)) {
+			table_intern(&stand_ins->kept, bytes_of_string(name));
 			return true;
+		}
+	}
 	return false;
 }
 
@@ -56,27 +64,34 @@ void stand_ins_list(const struct stand_ins *stand_ins, struct buffer *text)
 	}
 }
 
+static bool has_kept_any(const struct stand_ins *stand_ins, const char *glob)
+{
+	TABLE_FOR_EACH(void, entry, &stand_ins->kept)
+		if (glob_keeps(glob, (const char *)table_key(entry).data))
+			return true;
+	return false;
+}
+
 void stand_ins_report(const struct stand_ins *stand_ins)
 {
 	struct buffer shown = { 0 };
 	size_t replaced = 0;
 	size_t kept = 0;
 
-	for (size_t kind = 0; kind < STAND_IN_KINDS; kind++) {
-		TABLE_FOR_EACH(struct stand_in, stand_in, &stand_ins->by_name[kind]) {
+	for (size_t kind = 0; kind < STAND_IN_KINDS; kind++)
+		TABLE_FOR_EACH(struct stand_in, stand_in, &stand_ins->by_name[kind])
 			replaced += !stand_in->kept;
-			if (stand_in->kept && kept++ < KEPT_SHOWN)
-				buffer_printf(&shown, "%s%s", shown.size ? ", " : "",
-				              stand_in->name);
-		}
-	}
+	TABLE_FOR_EACH(void, entry, &stand_ins->kept)
+		if (kept++ < KEPT_SHOWN)
+			buffer_printf(&shown, "%s%s", shown.size ? ", " : "",
+			              (const char *)table_key(entry).data);
 	if (kept > KEPT_SHOWN)
 		buffer_printf(&shown, " and %zu more", kept - KEPT_SHOWN);
 	note("%zu names have stand-ins; %s%s", replaced,
-	     kept                    ? "as asked, these remain: "
-	     : stand_ins->keep_count ? "--keep matched no other"
-	                             : "no other remains",
-	     buffer_string(&shown));
+	     kept ? "as asked, these remain: " : "no other remains", buffer_string(&shown));
+	for (size_t i = 0; i < stand_ins->keep_count; i++)
+		if (!has_kept_any(stand_ins, stand_ins->keep[i]))
+			note("--keep '%s' matched nothing", stand_ins->keep[i]);
 	buffer_free(&shown);
 }
 
@@ -89,5 +104,6 @@ void stand_ins_free(struct stand_ins *stand_ins)
 {
 	for (size_t kind = 0; kind < STAND_IN_KINDS; kind++)
 		table_clear(&stand_ins->by_name[kind], release);
+	table_clear(&stand_ins->kept, NULL);
 	free(stand_ins->keep);
 }

@@ -25,10 +25,14 @@ struct stand_ins {
 	char **keep; /* globs, which the caller's arguments own */
 	size_t keep_count;
 	struct table by_name[STAND_IN_KINDS];
+	struct table kept; /* the names that a glob has matched */
 };
 
-/* Whether a glob matches the name or, as for a path, what follows its last slash. */
-bool stand_ins_keep(const struct stand_ins *stand_ins, const char *name);
+/*
+ * Whether a glob matches the name or, as for a path, what follows its last slash.
+ * If so, the report lists it.
+ */
+bool stand_ins_keep(struct stand_ins *stand_ins, const char *name);
 
 const struct stand_in *stand_in_for(struct stand_ins *stand_ins, enum stand_in_kind kind,
                                     const char *name) __attribute__((returns_nonnull));
@@ -36,7 +40,7 @@ const struct stand_in *stand_in_for(struct stand_ins *stand_ins, enum stand_in_k
 /* Adds a line for each name that was replaced: the stand-in, a tab, and the name. */
 void stand_ins_list(const struct stand_ins *stand_ins, struct buffer *text);
 
-/* Notes how many names were replaced, and which were kept. */
+/* Notes how many names were replaced, which were kept, and each glob that matched none. */
 void stand_ins_report(const struct stand_ins *stand_ins);
 
 void stand_ins_free(struct stand_ins *stand_ins);
