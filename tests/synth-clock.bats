@@ -64,7 +64,9 @@ assert_dated_now() {
 	[[ ! -s refused.out ]]
 	emit out perf-synth-clock --this-boot saved
 	assert_dated_now out
-	assert_refused 1 "no samples with times" perf-synth-clock --this-boot <(generate stat)
+	assert_refused 1 "cannot be dated" perf-synth-clock --this-boot <(generate stat)
+	generate tasks "parts=ip tid period" >untimed
+	assert_refused 1 "no samples with times" perf-synth-clock --this-boot untimed
 }
 
 @test "a program finds its own page fault within 10 microseconds of when it saw it" {

@@ -65,6 +65,10 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 
 	if (!has_start && preamble_clock(preamble, &existing))
 		return 0;
+	if (!preamble_samples(preamble, SAMPLE_TIME) && preamble->facts.stat_config)
+		return fail(
+			"counts from `perf stat record` cannot be dated: their times count from "
+			"the start of the run");
 	if (!preamble_samples(preamble, SAMPLE_TIME))
 		return fail("the recording has no samples with times; `perf record -T` adds them");
 	if (has_start && !anchor.clock_ns)
