@@ -62,6 +62,21 @@ frames_of() {
 	done
 }
 
+@test "a compressed .debug_frame, as Go writes it, unwinds and leaves the inlined functions readable" {
+	need_recorder -g -m 2048
+	workload plain faults.c -g -fno-asynchronous-unwind-tables -fno-unwind-tables "${LEAN[@]}"
+	cp plain faults
+	record in -e page-faults:u -c 1 -m 2048 --call-graph dwarf ./faults 256
+	fields() { perf-dump --symfs / -F callchain,srcline in 2>&1; }
+	fields >expected
+	grep -q 'touch_pages.*descend.*main.*faults.c:[0-9]' expected
+	for kind in zlib zlib-gnu zstd; do
+		[[ $kind != zstd ]] || objcopy --help | grep -q zstd || continue
+		objcopy --compress-debug-sections=$kind plain faults
+		fields | diff expected -
+	done
+}
+
 @test "a stack copy that ends early gives the frames that it holds" {
 	need_recorder -g -m 2048
 	workload faults faults.c "${LEAN[@]}"

@@ -31,6 +31,7 @@ static const char *const section_names[SECTION_COUNT] = {
 	[SECTION_CU_INDEX] = "debug_cu_index",
 	[SECTION_SUP] = "debug_sup",
 	[SECTION_ALT_LINK] = "gnu_debugaltlink",
+	[SECTION_FRAME] = "debug_frame",
 };
 
 void sections_complain(const struct sections *sections, const char *format, ...)

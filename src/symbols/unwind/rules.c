@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "symbols/elf_stubs.h"
 #include "symbols/opening.h"
+#include "symbols/unwind/debug_frame.h"
 
 #include <dwarf.h>
 #include <errno.h>
@@ -13,7 +14,7 @@ struct unwind_tables {
 	struct table rules; /* by offset */
 	Dwarf_CFI *eh_frame;
 	bool debug_opened;
-	Dwarf *debug;
+	struct debug_frame debug;
 	bool file_changed; /* before its tables were read */
 };
 
@@ -87,14 +88,6 @@ static bool from_table(struct unwind_rule *rule, const struct architecture *arch
 	return true;
 }
 
-static bool has_debug_frame(const struct elf_file *file)
-{
-	GElf_Shdr header;
-
-	return file && elf_file_section(file, ".debug_frame", &header) &&
-	       header.sh_type != SHT_NOBITS;
-}
-
 /* It may take a search for the debug file, so it waits until .eh_frame has no answer. */
 static Dwarf_CFI *debug_frame(struct binary *binary)
 {
@@ -104,16 +97,11 @@ static Dwarf_CFI *debug_frame(struct binary *binary)
 		const struct elf_file *file =
 			has_debug_frame(&binary->file) ? &binary->file : binary_debug_file(binary);
 
-		if (has_debug_frame(file)) {
-			tables->file_changed |= !elf_file_fetch_section(file, ".debug_frame");
-			errno = 0;
-			tables->debug = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
-			if (!tables->debug)
-				stop_if_short_of_resources();
-		}
+		if (has_debug_frame(file))
+			tables->file_changed |= !debug_frame_open(&tables->debug, file);
 		tables->debug_opened = true;
 	}
-	return tables->debug ? dwarf_getcfi(tables->debug) : NULL;
+	return debug_frame_table(&tables->debug);
 }
 
 static void by_frame_pointer(struct unwind_rule *rule, const struct architecture *architecture)
@@ -270,7 +258,7 @@ void unwind_tables_free(struct unwind_tables *tables)
 		return;
 	table_clear(&tables->rules, release_rule);
 	dwarf_cfi_end(tables->eh_frame);
-	dwarf_end(tables->debug);
+	debug_frame_close(&tables->debug);
 	free(tables);
 }
 
