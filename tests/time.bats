@@ -32,6 +32,11 @@ waits_in() {
 	assert_output $'1001000000000\n1004000000000'
 }
 
+@test "a time of day without a date is refused with the form that works" {
+	generate clock_step >in
+	assert_refused 2 "needs its date in front" perf-filter --time 12:00:01, in
+}
+
 @test "off-CPU totals are no part of the time span" {
 	generate off_cpu packed=0 --file >in
 	run -0 perf-dump --summary in

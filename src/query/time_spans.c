@@ -28,6 +28,8 @@ static int parse_end(char *text, struct time_end *end)
 		return parse_percent(text, &rest, end) ? -1
 		       : *rest                         ? fail("'%s' is not a percentage", text)
 		                                       : 0;
+	if (strchr(text, ':') && !looks_like_date(text))
+		return fail("'%s' needs its date in front, as in '2026-03-01 14:30:00'", text);
 	end->base = looks_like_date(text) ? TIME_DATE
 	            : *text == '+'        ? TIME_RELATIVE
 	                                  : TIME_ABSOLUTE;
