@@ -154,6 +154,17 @@ main slower inherited'
 	assert_equal "$(sort <<<"$findings")" $'f unclear moved\ng unclear vanished moved'
 }
 
+@test "made-up callers, as without frame pointers, do not hide a slowdown" {
+	simulate-runs base 'app;hot 1000' 'app;cold 500'
+	simulate-runs new 'app;hot 1300' 'app;junk;cold 500'
+	gate 3
+	assert_equal "${findings%%$'\n'*}" 'hot slower'
+	simulate-runs new 'app;hot 1300' 'app;cold 500'
+	echo 'app;junk 2000' >>base3
+	gate 3
+	assert_equal "${findings%%$'\n'*}" 'hot slower'
+}
+
 @test "a renamed function is shown and passes; one that adds cost fails, and so does one beside a rename" {
 	simulate-runs base 'app;main;step 500' 'app;main;step;old 1000' 'app;main;step;hot 2000'
 	simulate-runs new 'app;main;step 500' 'app;main;step;young 1000' 'app;main;step;hot 2000'

@@ -137,6 +137,7 @@ static void add_run(struct matcher *matcher, size_t run)
 
 		*APPEND(matcher->entries, matcher->entry_count) = (struct entry){ path, cost, run };
 		cost_add(&path->sum[side], cost);
+		path->runs[side] |= UINT64_C(1) << run % 64;
 		cost_add(&costs->totals[run], cost);
 		if (is_unnamed(leaf_of(costs, path)->name))
 			unnamed += cost.weight;

@@ -29,6 +29,7 @@ struct path {
 	const uint32_t *functions; /* outermost first */
 	size_t depth;
 	struct cost sum[SIDES]; /* of all runs */
+	uint64_t runs[SIDES];   /* a bit for each that has it; beyond 64, runs share them */
 };
 
 /* The run of a side in which something was worst. */

@@ -30,6 +30,7 @@ struct call {
 	uint32_t caller; /* the count of functions, for the outermost */
 	uint32_t callee;
 	struct cost sum[SIDES];
+	uint64_t runs[SIDES];
 	size_t seen_in;
 };
 
@@ -40,6 +41,8 @@ struct surroundings {
 	/* The calls that only one side has. */
 	double calls_in[SIDES];
 	double calls_out[SIDES];
+	double callees_out[SIDES]; /* of the latter, the cost that the other side lacks under any
+	                              caller */
 
 	/* Each for the side that gains. */
 	uint32_t caller[SIDES]; /* the one from which it gains most */
@@ -103,8 +106,10 @@ static void collect_calls(const struct costs *costs, struct table *calls)
 			call = table_obtain(calls, BYTES_OF(key), sizeof(*call));
 			call->caller = key[0];
 			call->callee = key[1];
-			for (enum side side = 0; side < SIDES && call->seen_in != visit; side++)
+			for (enum side side = 0; side < SIDES && call->seen_in != visit; side++) {
 				cost_add(&call->sum[side], path->sum[side]);
+				call->runs[side] |= path->runs[side];
+			}
 			call->seen_in = visit;
 		}
 	}
@@ -115,9 +120,11 @@ static double call_mean(const struct costs *costs, const struct call *call, enum
 	return call->sum[side].weight / (double)costs->runs[side];
 }
 
+/* It must be in most runs. Without frame pointers, a run has made-up callers that others lack. */
 static bool is_only_on(const struct costs *costs, const struct call *call, enum side side)
 {
-	return call->sum[side].samples >= CALL_SAMPLES_MIN &&
+	return (size_t)__builtin_popcountll(call->runs[side]) > MIN(costs->runs[side], 64) / 2 &&
+	       call->sum[side].samples >= CALL_SAMPLES_MIN &&
 	       call_mean(costs, call, side) > ONE_SIDED_FACTOR * call_mean(costs, call, !side);
 }
 
@@ -149,6 +156,9 @@ static void take_call(struct moves *moves, const struct call *call, enum side si
 	if (is_only_on(costs, call, side)) {
 		callee->calls_in[side] += here;
 		caller->calls_out[side] += here;
+		caller->callees_out[side] += fmin(
+			here,
+			fmax(net(costs->functions[call->callee].mean[MEASURE_TOTAL], side), 0));
 	}
 	if (clearly_loses(costs, call, side))
 		caller->calls_loss[side] += there - here;
@@ -214,6 +224,12 @@ static double split_off_by(const struct moves *moves, const struct call *call, e
 	return fmax(0, fmin(cost, loss - fmax(caller->calls_out[side] - arrived, 0)));
 }
 
+/* The cost of the callees that a function has lost, and that no other has taken over. */
+static double vanished_callees(const struct surroundings *around, enum side side)
+{
+	return fmin(net(around->calls_out, !side), around->callees_out[!side]);
+}
+
 /*
  * Whether it may have taken in a function that its caller no longer calls. A callee looks like that
  * if there are no call stacks, and if it calls nothing itself and so has no frame pointer.
@@ -222,7 +238,7 @@ static bool took_in_sibling(const struct moves *moves, uint32_t function, enum s
                             double amount)
 {
 	uint32_t caller = moves->all[function].caller[side];
-	double vanished = net(moves->all[caller].calls_out, !side);
+	double vanished = vanished_callees(&moves->all[caller], side);
 
 	return vanished >= amount / 2 &&
 	       vanished <= INLINING_SPEEDUP_MAX *
@@ -271,7 +287,7 @@ bool moves_explain(const struct moves *moves, const struct finding *finding, enu
 	const struct surroundings *around = &moves->all[function];
 	double amount = gain(finding, measure, side);
 	bool took_in_callee = measure == MEASURE_SELF &&
-	                      net(around->calls_out, !side) >= amount / 2 &&
+	                      vanished_callees(around, side) >= amount / 2 &&
 	                      !gains_too(moves, function, side, amount);
 
 	if (took_in_callee)
