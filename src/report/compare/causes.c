@@ -5,6 +5,9 @@
 
 #include <math.h>
 
+/* Where both have changed about alike, self says more: the change is in the function's own code. */
+#define SELF_PREFERENCE 1.05
+
 /* The order of the report. */
 enum rank {
 	RANK_SLOWER,
@@ -53,8 +56,9 @@ static enum measure telling_measure(const struct finding *finding)
 		                                                          : MEASURE_TOTAL;
 	if (!self->verdict && !finding->moved)
 		return MEASURE_SELF;
-	return fabs(self->estimate.difference) >= fabs(total->estimate.difference) ? MEASURE_SELF
-	                                                                           : MEASURE_TOTAL;
+	return SELF_PREFERENCE * fabs(self->estimate.difference) >= fabs(total->estimate.difference)
+	               ? MEASURE_SELF
+	               : MEASURE_TOTAL;
 }
 
 static double change_in_weight(const struct changes *changes, const double means[SIDES])
