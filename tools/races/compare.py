@@ -15,7 +15,8 @@ COMPARISONS = 100
 
 
 def lua(passes: int) -> str:
-    return f"cc -O2 -g -DPASSES={passes} -o $OUT {WORKLOADS}/lua_host.c -l:liblua5.4.a -lm"
+    return (f"{ROOT}/tools/setup --packages liblua5.4-dev"
+            f" && cc -O2 -g -DPASSES={passes} -o $OUT {WORKLOADS}/lua_host.c -l:liblua5.4.a -lm")
 
 
 def record(program: str, options: str) -> str:
