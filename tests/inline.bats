@@ -213,6 +213,13 @@ reads_split_dwarf() {
 	[[ $stderr == *"2 of 4 call stacks are at the kernel's limit"* ]]
 }
 
+@test "a chain that reaches that limit by running through data asks for another way to record" {
+	build_nested
+	echo "$(seq 126 | xargs) 7654321000" >stacks
+	run -0 --separate-stderr perf-fold <(generate in_code binary="$PWD/nested.so" stacks=stacks)
+	[[ $stderr == *"1 of 1 call stacks have wrong callers"*"--call-graph dwarf"* && $stderr != *sysctl* ]]
+}
+
 @test "a big-endian binary" {
 	need_command aarch64-linux-gnu-gcc
 	aarch64-linux-gnu-gcc -mbig-endian -O1 -g -gz -shared -fPIC -nostdlib -o big.so "$TESTS/workloads/nested.c"

@@ -18,4 +18,9 @@ void note_cut_stacks(const struct cut_stacks *cut)
 		     " call stacks are at the kernel's limit, and may lack "
 		     "their outer frames; `sysctl kernel.perf_event_max_stack` raises it",
 		     cut->full_chains, cut->all);
+	if (cut->wild_chains)
+		note("at least %" PRIu64 " of %" PRIu64
+		     " call stacks have wrong callers, as in code that was built without frame "
+		     "pointers; `perf record --call-graph dwarf` needs none",
+		     cut->wild_chains, cut->all);
 }

@@ -11,6 +11,7 @@ struct cut_stacks {
 	uint64_t all;
 	uint64_t short_copies; /* the copy of the stack ended before the stack did */
 	uint64_t full_chains;  /* the chain is as long as the kernel lets it be */
+	uint64_t wild_chains;  /* likewise, but only because it ran through data */
 };
 
 void note_cut_stacks(const struct cut_stacks *cut);

@@ -93,6 +93,22 @@ static const struct name *comm_of(struct profile *profile, const struct thread *
 	return profile->recent_comms[slot].name;
 }
 
+static void count_cut_stack(struct cut_stacks *cut, const struct call_stack *stack)
+{
+	const struct code_address *outermost = &stack->all[stack->count - 1];
+	const struct map *map;
+
+	cut->all++;
+	cut->short_copies += stack->truncated;
+	if (stack->chain_length != CHAIN_LENGTH_MAX)
+		return;
+	map = maps_find(outermost->maps, outermost->address);
+	if (map && map->file->kind != MAPPED_DATA)
+		cut->full_chains++;
+	else
+		cut->wild_chains++;
+}
+
 /* Fills in what is the same for each event that the record counts for. */
 static void resolve(struct profile *profile, const struct event *event, const uint8_t *record,
                     struct outlined_sample *sample)
@@ -102,9 +118,7 @@ static void resolve(struct profile *profile, const struct event *event, const ui
 	uint64_t ids = sample_word(&event->plan, record, PART_TID, UINT64_MAX);
 
 	call_stack_collect(&profile->addresses, machine, thread, event, record);
-	profile->cut.all++;
-	profile->cut.short_copies += profile->addresses.truncated;
-	profile->cut.full_chains += profile->addresses.chain_length == CHAIN_LENGTH_MAX;
+	count_cut_stack(&profile->cut, &profile->addresses);
 	sample->time = sample_word(&event->plan, record, PART_TIME, 0);
 	sample->pid = (uint32_t)ids;
 	sample->tid = (uint32_t)(ids >> 32);
