@@ -221,6 +221,24 @@ void increase_store(const struct increase *increase, uint8_t *record, struct cou
 		store(record + increase->offsets.running, 8, total.running);
 }
 
+void totals_to_increases(struct counters *totals, const struct preamble *preamble, uint8_t *record)
+{
+	counters_update(totals, preamble, record);
+	for (size_t i = 0; i < totals->count; i++)
+		increase_store(&totals->increases[i], record, totals->increases[i].delta);
+}
+
+void increases_to_totals(struct counters *totals, const struct preamble *preamble, uint8_t *record)
+{
+	counters_update(totals, preamble, record);
+	for (size_t i = 0; i < totals->count; i++) {
+		struct increase *increase = &totals->increases[i];
+
+		increase->counter->kept = count_plus(increase->counter->kept, increase->reading);
+		increase_store(increase, record, increase->counter->kept);
+	}
+}
+
 double scaled_value(struct count count)
 {
 	double share = count.running && count.running < count.enabled

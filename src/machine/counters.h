@@ -75,6 +75,13 @@ bool counters_round_is_open(const struct counters *counters);
 /* Writes a new total over a reading, in a copy of its record. */
 void increase_store(const struct increase *increase, uint8_t *record, struct count total);
 
+/*
+ * These rewrite any record in place, and undo each other. In between each reading is an increase,
+ * so records can be dropped or moved without changing what the others weigh.
+ */
+void totals_to_increases(struct counters *totals, const struct preamble *preamble, uint8_t *record);
+void increases_to_totals(struct counters *totals, const struct preamble *preamble, uint8_t *record);
+
 /* The increase of a counter that shared its hardware, as if it had run all the time. */
 double scaled_value(struct count count);
 

@@ -40,26 +40,6 @@ struct remover {
 	struct table threads; /* for each live one, the input that first told of it, plus one */
 };
 
-static void totals_to_increases(struct counters *totals, const struct preamble *preamble,
-                                uint8_t *record)
-{
-	counters_update(totals, preamble, record);
-	for (size_t i = 0; i < totals->count; i++)
-		increase_store(&totals->increases[i], record, totals->increases[i].delta);
-}
-
-static void increases_to_totals(struct counters *totals, const struct preamble *preamble,
-                                uint8_t *record)
-{
-	counters_update(totals, preamble, record);
-	for (size_t i = 0; i < totals->count; i++) {
-		struct increase *increase = &totals->increases[i];
-
-		increase->counter->kept = count_plus(increase->counter->kept, increase->reading);
-		increase_store(increase, record, increase->counter->kept);
-	}
-}
-
 int overlap_prepare(struct stage *stage, size_t input, struct buffer *records)
 {
 	struct remover *remover = (struct remover *)stage;
