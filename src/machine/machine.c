@@ -22,11 +22,17 @@ void machine_free(struct machine *machine)
 	free(machine);
 }
 
-/* Takes over the map's reference to its file. */
+static struct map_origin *origin_of(struct machine *machine, const uint8_t *record)
+{
+	return machine->keeps_origins ? map_origin_new(record, ++machine->map_changes) : NULL;
+}
+
+/* Takes over the map's references. */
 static void insert(struct machine *machine, struct maps *maps, struct map map)
 {
 	maps_insert(maps, map, ++machine->map_changes);
 	mapped_file_drop(map.file);
+	map_origin_drop(map.origin);
 }
 
 static uint64_t end_of(uint64_t start, uint64_t length)
@@ -37,7 +43,8 @@ static uint64_t end_of(uint64_t start, uint64_t length)
 static struct map part_of(struct map map, uint64_t start, uint64_t end)
 {
 	start = MAX(start, map.start);
-	return (struct map){ start, MIN(end, map.end), map.offset + (start - map.start), map.file };
+	return (struct map){ start, MIN(end, map.end), map.offset + (start - map.start), map.file,
+		             NULL };
 }
 
 /*
@@ -51,7 +58,10 @@ static struct map moved_text(const struct process *process, struct map map)
 	const struct map *there =
 		moved.start < moved.end ? maps_find(&process->maps, moved.start) : NULL;
 
-	return there && there->file == moved.file ? moved : (struct map){ 0 };
+	if (!there || there->file != moved.file)
+		return (struct map){ 0 };
+	moved.origin = map_origin_hold(there->origin);
+	return moved;
 }
 
 /* If it moved before the recording began, anonymous code lies between two maps of one segment. */
@@ -87,7 +97,8 @@ static void add_to_process(struct machine *machine, struct process *process, str
 	if (map.file->kind == MAPPED_FILE && executable) {
 		uint64_t start = start_with_moved_text(&process->maps, map);
 
-		map = (struct map){ start, map.end, map.offset - (map.start - start), map.file };
+		map.offset -= map.start - start;
+		map.start = start;
 		learn_program(&process->program, map);
 	}
 	if (anonymous_code) {
@@ -98,6 +109,7 @@ static void add_to_process(struct machine *machine, struct process *process, str
 	insert(machine, &process->maps, map);
 	if (moved.file)
 		maps_insert(&process->maps, moved, ++machine->map_changes);
+	map_origin_drop(moved.origin);
 }
 
 void machine_set_time(struct machine *machine, struct process *process, uint64_t time)
@@ -124,6 +136,7 @@ static void add_mapping(struct machine *machine, const uint8_t *record)
 		.offset = mapping.offset,
 		.file = mapped_files_obtain(&machine->files, &mapping,
 		                            record_time(machine->files.preamble, record)),
+		.origin = origin_of(machine, record),
 	};
 
 	if (map.file->kind == MAPPED_VDSO || map.file->kind == MAPPED_MODULE)
@@ -139,15 +152,17 @@ static void add_mapping(struct machine *machine, const uint8_t *record)
 		               map, mapping.executable);
 }
 
-static void change_kernel_symbol(struct machine *machine, struct kernel_symbol symbol)
+static void change_kernel_symbol(struct machine *machine, const uint8_t *record)
 {
+	struct kernel_symbol symbol = kernel_symbol_parse(record);
 	const struct map *old = maps_find(&machine->kernel_maps, symbol.start);
-	struct map map = { symbol.start, end_of(symbol.start, symbol.length), 0, NULL };
+	struct map map = { symbol.start, end_of(symbol.start, symbol.length), 0, NULL, NULL };
 
 	if (old && old->file->kind != MAPPED_KERNEL_SYMBOL)
 		return;
 	if (!symbol.removed)
 		map.file = mapped_files_obtain_kernel_symbol(&machine->files, symbol.name);
+	map.origin = origin_of(machine, record);
 	insert(machine, &machine->kernel_maps, map);
 }
 
@@ -160,7 +175,7 @@ void machine_update(struct machine *machine, const uint8_t *record)
 	else if (is_mapping(record))
 		add_mapping(machine, record);
 	else if (record_type(record) == RECORD_KSYMBOL)
-		change_kernel_symbol(machine, kernel_symbol_parse(record));
+		change_kernel_symbol(machine, record);
 	else
 		threads_update(&machine->threads, record);
 }

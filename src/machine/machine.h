@@ -12,6 +12,7 @@ struct machine {
 	struct maps kernel_maps;
 	struct mapped_files files;
 	uint64_t map_changes;
+	bool keeps_origins; /* of maps; set it before the first record */
 
 	/* Left to symbols/places.h, so that all stages share one set of symbols. */
 	struct places *places;

@@ -26,6 +26,7 @@ static void drop(struct map_node *node)
 	drop(node->left);
 	drop(node->right);
 	mapped_file_drop(node->map.file);
+	map_origin_drop(node->map.origin);
 	free(node);
 }
 
@@ -41,6 +42,7 @@ static struct map_node *own(struct map_node *node)
 	hold(copy->left);
 	hold(copy->right);
 	mapped_file_hold(copy->map.file);
+	map_origin_hold(copy->map.origin);
 	node->references--;
 	return copy;
 }
@@ -53,6 +55,7 @@ static struct map_node *leaf(struct map map, uint64_t version)
 		return NULL;
 	node.priority = (uint32_t)hash_word(hash_word(version) + map.start);
 	mapped_file_hold(map.file);
+	map_origin_hold(map.origin);
 	return copy_bytes(&node, sizeof(node));
 }
 
@@ -94,6 +97,18 @@ const struct map *maps_find(const struct maps *maps, uint64_t address)
 	while (node && (address < node->map.start || address >= node->map.end))
 		node = address < node->map.start ? node->left : node->right;
 	return node ? &node->map : NULL;
+}
+
+const struct map *maps_next(const struct maps *maps, uint64_t address)
+{
+	const struct map *lowest = NULL;
+
+	for (const struct map_node *node = maps->root; node;) {
+		if (address < node->map.end)
+			lowest = &node->map;
+		node = address < node->map.end ? node->left : node->right;
+	}
+	return lowest;
 }
 
 void maps_insert(struct maps *maps, struct map map, uint64_t version)
