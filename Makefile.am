@@ -8,7 +8,8 @@ AM_LDFLAGS = -Wl,--as-needed
 LDADD = libcmd.a libperfpipe.a $(ZSTD_LIBS) $(DW_LIBS) $(ELF_LIBS) $(ZLIB_LIBS) $(DEFLATE_LIBS) -liberty -lm
 
 bin_PROGRAMS = perf-annotate-names perf-cat perf-compare perf-dump perf-export perf-filter \
-	perf-fold perf-scrub perf-synth-clock perf-synth-round perf-synth-wait perf-unwind
+	perf-fold perf-scrub perf-split perf-synth-clock perf-synth-round perf-synth-wait \
+	perf-unwind
 
 perf_annotate_names_SOURCES = src/cmd/perf-annotate-names.c
 perf_cat_SOURCES = src/cmd/perf-cat.c
@@ -18,6 +19,7 @@ perf_export_SOURCES = src/cmd/perf-export.c
 perf_filter_SOURCES = src/cmd/perf-filter.c
 perf_fold_SOURCES = src/cmd/perf-fold.c
 perf_scrub_SOURCES = src/cmd/perf-scrub.c
+perf_split_SOURCES = src/cmd/perf-split.c
 perf_synth_clock_SOURCES = src/cmd/perf-synth-clock.c
 perf_synth_round_SOURCES = src/cmd/perf-synth-round.c
 perf_synth_wait_SOURCES = src/cmd/perf-synth-wait.c
@@ -35,6 +37,7 @@ dist_man_MANS = \
 	man/perf-filter.1 \
 	man/perf-fold.1 \
 	man/perf-scrub.1 \
+	man/perf-split.1 \
 	man/perf-synth-clock.1 \
 	man/perf-synth-round.1 \
 	man/perf-synth-wait.1 \

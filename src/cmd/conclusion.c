@@ -61,6 +61,8 @@ int conclude(const struct tool *tool, struct run *run, int status)
 	enum ending ending = judge(run, status);
 
 	console_end_progress();
+	if (tool->writes_pieces)
+		return tool->conclude(run, ending);
 	/* A file must not be left half replaced. Writing to one ends without anybody's help. */
 	if (output_is_file(run->destination))
 		signals_hold();

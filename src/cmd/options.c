@@ -94,7 +94,7 @@ static size_t gather(const struct tool *tool, const struct tool_option *all[OPTI
 	const struct tool_option *lists[] = {
 		tool->options,
 		tool->reads_symbols ? symbol_options : NULL,
-		tool->prints_text ? NULL : writer_options,
+		tool->prints_text && !tool->writes_pieces ? NULL : writer_options,
 		common_options,
 	};
 	size_t count = 0;

@@ -20,6 +20,7 @@ static volatile sig_atomic_t first_signal;
 static uint64_t last_request_ms;
 static sigset_t mask_before_hold;
 static bool holding;
+static atomic_bool user_request;
 
 void signals_guard(const struct output *output)
 {
@@ -124,6 +125,20 @@ void signals_init(enum first_request first)
 	catch_each(requests, COUNT_OF(requests), handle_request);
 	catch_each(fatal, COUNT_OF(fatal), signals_die_of);
 	catch_each(ignored, COUNT_OF(ignored), SIG_IGN);
+}
+
+static void handle_user_request(int number)
+{
+	(void)number;
+	user_request = true;
+}
+
+atomic_bool *signals_user_request(void)
+{
+	sigaction(SIGUSR1,
+	          &(struct sigaction){ .sa_handler = handle_user_request, .sa_flags = SA_RESTART },
+	          NULL);
+	return &user_request;
 }
 
 void signals_hold(void)

@@ -17,6 +17,9 @@ enum first_request {
 const struct stop *signals_stop(void);
 void signals_init(enum first_request first);
 
+/* From now on SIGUSR1 sets the flag that this gives. */
+atomic_bool *signals_user_request(void);
+
 /* Between these two, signals wait. */
 void signals_hold(void);
 void signals_release(void);

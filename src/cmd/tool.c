@@ -101,7 +101,7 @@ static int open_output(const struct tool *tool, struct run *run)
 
 	run->destination = output;
 	shared.sink.stop = signals_stop();
-	if (tool->prints_text ? output_open(output, shared.output)
+	if (tool->prints_text ? output_open(output, tool->writes_pieces ? NULL : shared.output)
 	                      : sink_open(&run->sink, shared.output, shared.sink))
 		return -1;
 	output->lender = run->input.count == 1 ? &run->input.recordings->source : NULL;

@@ -34,6 +34,7 @@ struct tool {
 	const char *example;
 	const struct tool_option *options;
 	bool prints_text;
+	bool writes_pieces;          /* -o is their prefix, and stdout stays open for `conclude` */
 	const struct merger *merger; /* for a tool that takes several inputs */
 	bool reads_symbols;
 

@@ -9,18 +9,20 @@ struct liveness {
 	struct stage stage;
 	struct live_clock *clock;
 	bool any_time_seen;
-	bool proven;
+	bool decided;
+	live_builder build; /* NULL if a stream that is not live is refused */
 };
 
-static int refuse(void)
+static int decide(struct stage *stage, bool is_live)
 {
-	return fail(
-		"the stream is not evidently live: its times are not those of now" CLOCK_ADVICE);
-}
+	struct liveness *liveness = (struct liveness *)stage;
 
-static int let_through(struct stage *stage)
-{
-	((struct liveness *)stage)->proven = true;
+	if (!is_live && !liveness->build)
+		return fail("the stream is not evidently live: its times are not those of "
+		            "now" CLOCK_ADVICE);
+	if (is_live && liveness->build && liveness->build(stage->in, &stage->next))
+		return -1;
+	liveness->decided = true;
 	return stage_describe(stage->next, stage->in) ? -1 : stage_send_made(stage);
 }
 
@@ -33,8 +35,8 @@ static int judge(struct liveness *liveness, uint64_t time)
 	if (live_clock_read(liveness->clock, &now))
 		return -1;
 	if (time > now.clock_ns + HEAD_START_NS)
-		return refuse();
-	return time + HEAD_START_NS + process_age() >= now.clock_ns ? let_through(&liveness->stage)
+		return decide(&liveness->stage, false);
+	return time + HEAD_START_NS + process_age() >= now.clock_ns ? decide(&liveness->stage, true)
 	                                                            : 0;
 }
 
@@ -45,7 +47,7 @@ static int hold(struct stage *stage, struct bytes records)
 
 	if (liveness->any_time_seen &&
 	    (stage->made.size > HELD_MAX || record_type(records.data) == RECORD_FINISHED_ROUND))
-		return refuse();
+		return decide(stage, false) ? -1 : stage_records(stage->next, records);
 	buffer_add(&stage->made, records);
 	FOR_EACH_RECORD(record, records)
 		if (is_real_time(record_time(stage->in, record)))
@@ -55,30 +57,32 @@ static int hold(struct stage *stage, struct bytes records)
 
 static int describe(struct stage *stage, const struct preamble *before)
 {
-	if (((struct liveness *)stage)->proven)
+	if (((struct liveness *)stage)->decided)
 		return stage_describe(stage->next, stage->in);
 	return before && before->event_count != stage->in->event_count ? fail_for_late_event() : 0;
 }
 
 static int take_samples(struct stage *stage, struct bytes samples)
 {
-	return ((struct liveness *)stage)->proven ? stage_samples(stage->next, samples)
-	                                          : hold(stage, samples);
+	return ((struct liveness *)stage)->decided ? stage_samples(stage->next, samples)
+	                                           : hold(stage, samples);
 }
 
 static int take_record(struct stage *stage, const uint8_t *record)
 {
-	if (((struct liveness *)stage)->proven)
+	if (((struct liveness *)stage)->decided)
 		return stage_record(stage->next, record);
-	return record_payload_size(record) ? refuse() : hold(stage, record_bytes(record));
+	if (record_payload_size(record))
+		return decide(stage, false) ? -1 : stage_record(stage->next, record);
+	return hold(stage, record_bytes(record));
 }
 
 static int finish(struct stage *stage)
 {
-	return ((struct liveness *)stage)->proven ? 0 : refuse();
+	return ((struct liveness *)stage)->decided ? 0 : decide(stage, false);
 }
 
-struct stage *liveness_check_new(struct live_clock *clock, struct stage *next)
+struct stage *liveness_switch_new(struct live_clock *clock, live_builder build, struct stage *next)
 {
 	static const struct stage_ops ops = { .describe = describe,
 		                              .samples = take_samples,
@@ -87,5 +91,11 @@ struct stage *liveness_check_new(struct live_clock *clock, struct stage *next)
 	struct liveness *liveness = stage_new(&ops, sizeof(*liveness), next);
 
 	liveness->clock = clock;
+	liveness->build = build;
 	return &liveness->stage;
+}
+
+struct stage *liveness_check_new(struct live_clock *clock, struct stage *next)
+{
+	return liveness_switch_new(clock, NULL, next);
 }

@@ -1,0 +1,72 @@
+#include "rewrite/split/piece.h"
+
+#include "base/memory.h"
+#include "machine/planner.h"
+#include "rewrite/split/readings.h"
+#include "rewrite/ungrouper.h"
+
+int piece_set_describe(struct piece_set *set, const struct preamble *preamble,
+                       struct preamble **old)
+{
+	*old = NULL;
+	if (preamble->facts.hardware_trace)
+		return fail(
+			"a hardware trace cannot be split, since it is decoded from its start and "
+			"has no "
+			"samples yet; turn it into samples with `perf inject --itrace --strip`");
+	*old = set->preamble;
+	set->preamble = preamble_clone(preamble);
+	preamble_forget_time_range(set->preamble);
+	return 0;
+}
+
+void piece_set_free(struct piece_set *set)
+{
+	retention_free(&set->retention);
+	preamble_free(set->preamble);
+}
+
+int piece_open(struct piece *piece, const struct piece_set *set, char *name)
+{
+	int status = sink_open(&piece->sink, name, set->sink);
+
+	free(name);
+	if (!status) {
+		piece->stages = ungrouper_new(sink_stages(&piece->sink));
+		if (has_ordered_readings(set->preamble))
+			piece->stages = total_maker_new(piece->stages);
+		status = stage_describe(piece->stages, set->preamble);
+	}
+	if (status)
+		piece_discard(piece);
+	return status;
+}
+
+static int announce(struct piece_set *set, const char *name)
+{
+	retention_add(&set->retention, name);
+	buffer_printf(&set->list->pending, "%s\n", name);
+	return output_flush(set->list);
+}
+
+int piece_close(struct piece *piece, struct piece_set *set, enum ending ending)
+{
+	const struct output *output = &piece->sink.output;
+	int status = ending == ENDING_FAILED ? 0 : stages_finish(piece->stages);
+	bool is_kept;
+
+	ending = status ? ENDING_FAILED : ending;
+	is_kept = ending != ENDING_FAILED || piece->sink.has_data;
+	status |= sink_close(&piece->sink, ending);
+	if (!status && is_kept && !output->file.partial)
+		status = announce(set, output->name);
+	piece_discard(piece);
+	return status;
+}
+
+void piece_discard(struct piece *piece)
+{
+	stages_free(piece->stages);
+	sink_free(&piece->sink);
+	*piece = (struct piece){ 0 };
+}
