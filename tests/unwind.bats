@@ -77,6 +77,12 @@ frames_of() {
 	done
 }
 
+@test "a return address in data, as after Go has switched stacks, is no frame" {
+	[[ $(uname -m) == x86_64 ]] || skip "it needs an x86-64 compiler"
+	echo 'void leaf(void) {}' | cc -O2 -shared -nostdlib -o leaf.so -x c -
+	assert_equal "$(frames_of binary="$PWD/leaf.so" registers="pc:$(address_in leaf.so leaf),sp:0x7000" stack=0x7100,0)" leaf
+}
+
 @test "a stack copy that ends early gives the frames that it holds" {
 	need_recorder -g -m 2048
 	workload faults faults.c "${LEAN[@]}"

@@ -202,6 +202,18 @@ static bool walk(struct places *places, const struct maps *maps, struct frame_st
 	return result->truncated = true;
 }
 
+/*
+ * A JIT compiler may make its code unexecutable for a moment, so the walk tries to go through data.
+ * But where that leads nowhere, the address was no return address.
+ */
+static void drop_final_data(struct places *places, const struct maps *maps, struct unwound *result)
+{
+	if (result->count > 1 &&
+	    places_find(places, maps, result->addresses[result->count - 1])->file->kind ==
+	            MAPPED_DATA)
+		result->count--;
+}
+
 void unwind(struct places *places, const struct thread *thread, const struct event *event,
             struct bytes registers, struct bytes stack, struct unwound *result)
 {
@@ -230,4 +242,5 @@ void unwind(struct places *places, const struct thread *thread, const struct eve
 	}
 	if (!walk(places, &thread->process->maps, state, true, result))
 		walk(places, &thread->process->maps, state, false, result);
+	drop_final_data(places, &thread->process->maps, result);
 }
