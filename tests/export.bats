@@ -140,6 +140,17 @@ twice 1 $(line_of 'store(2') serve
 store 2 $(line_of storing:) serve"
 }
 
+@test "pprof names the profile after the program or, if that has no samples, its busiest library" {
+	need_command go
+	generate tasks >in
+	perf-export in -o out.pb.gz
+	run -0 pprof -top out.pb.gz
+	assert_line 'File: app'
+	generate tasks comm=libapp.so | perf-export -o out.pb.gz
+	run -0 pprof -top out.pb.gz
+	assert_line 'File: libapp.so'
+}
+
 @test "the options for stacks are perf-fold's" {
 	generate_nested
 	for option in --no-inline --root=twice --count; do

@@ -262,7 +262,18 @@ static void write_mapping(struct writer *writer, const struct module *module)
 	send_message(writer, PROFILE_MAPPING, message);
 }
 
-/* Readers take the first mapping for the program. That is the busiest file that is no library. */
+static bool is_likelier_program(const struct writer *writer, const struct module *a,
+                                const struct module *b)
+{
+	bool a_is_library = strstr(a->short_name->text, ".so");
+	bool b_is_library = strstr(b->short_name->text, ".so");
+
+	return a_is_library == b_is_library
+	               ? writer->extents[a->id].records > writer->extents[b->id].records
+	               : b_is_library;
+}
+
+/* Readers take the first mapping for the program. */
 static void write_mappings(struct writer *writer)
 {
 	const struct stacks *stacks = writer->stacks;
@@ -272,9 +283,8 @@ static void write_mappings(struct writer *writer)
 	for (size_t id = 0; id < stacks->module_count; id++) {
 		const struct module *module = stacks->modules[id];
 
-		if (module->kind == MAPPED_FILE && !strstr(module->short_name->text, ".so") &&
-		    (!program ||
-		     writer->extents[id].records > writer->extents[program->id].records))
+		if (module->kind == MAPPED_FILE &&
+		    (!program || is_likelier_program(writer, module, program)))
 			program = module;
 	}
 	if (program)
