@@ -239,8 +239,8 @@ v.2 1 1'
 	gate 1
 	assert_regex "$stderr" 'base1 has 100% of its cost in code without symbols'
 	gate 0 --max-unnamed 100% --fail-above 30%
-	generate at_times times=1,2,3,4 lost=4 >lossy
-	assert_refused 1 "lossy lost 50% of its samples" perf-compare --fail-above 10% --max-unnamed 100% lossy --to lossy
+	generate at_times times=1,2,3,4 lost=4 | tee other >lossy
+	assert_refused 1 "lossy lost 50% of its samples" perf-compare --fail-above 10% --max-unnamed 100% lossy --to other
 }
 
 @test "a recording counts as its folded stacks do, also from a pipe, compressed, and beside text" {
@@ -313,6 +313,7 @@ v.2 1 1'
 	[[ ! -e report ]]
 	assert_refused 2 "is the input" perf-compare clock --to periods -o periods
 	assert_refused 2 "./clock is named twice" perf-compare clock ./clock --to faults
+	assert_refused 2 "clock is named twice" perf-compare --fail-above 10% clock faults --to clock
 	assert_refused 2 "then --to" perf-compare clock faults
 	assert_refused 2 "then --to" perf-compare clock --to
 	assert_refused 2 "not a percentage" perf-compare --fail-above 0.1 clock --to clock

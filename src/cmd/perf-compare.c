@@ -104,8 +104,7 @@ static int check_distinct(char *const *paths, size_t count)
 		const uint64_t key[] = { file.st_dev, file.st_ino };
 
 		if ((*(int *)table_obtain(&files, BYTES_OF(key), sizeof(int)))++)
-			status = fail("%s is named twice on one side; each operand is one run",
-			              paths[i]);
+			status = fail("%s is named twice; each operand is one run", paths[i]);
 	}
 	table_clear(&files, NULL);
 	return status;
@@ -120,6 +119,9 @@ static int check_options(struct run *run)
 		return fail("choose one of --json, --markdown and --folded");
 	recording.symbols = run->symbols;
 	recording.stacks = stack_options;
+	/* On both sides, it would hide a part of any change. */
+	if (limits.threshold > 0)
+		return check_distinct(shared.inputs, shared.input_count);
 	if (check_distinct(shared.inputs, runs[SIDE_BASE]))
 		return -1;
 	return check_distinct(shared.inputs + runs[SIDE_BASE], runs[SIDE_NEW]);
