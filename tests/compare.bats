@@ -186,14 +186,15 @@ main slower inherited'
 	printf '%s 1\n' f f.cold f.cold.2 f.constprop.0.isra.1 f.part.3.lto_priv.0 f.llvm.123456 'f (.llvm.99)' f+0x1c 'f_[k]' \
 		'g(int) [clone .isra.0] [clone .cold]' 'g(int)' a::b::h0123456789abcdef a::b \
 		'py::run:/srv/v1/job.py' 'py::run:/srv/v2/job.py' 'JS:*go /a/x.js:10:3' 'JS:*go /b/x.js:12:3' 0x7f12 '[unknown]' \
-		main.func1 v.2 'operator/(int)' net/http.part2 a::hash .cold >run
+		f@GLIBC_2.2.5 f@@V1 f@plt main.func1 v.2 'operator/(int)' net/http.part2 a::hash .cold >run
 	run -0 perf-compare --folded run --to run
 	assert_output '.cold 1 1
 JS:*go x.js 2 2
 [unknown] 2 2
 a::b 2 2
 a::hash 1 1
-f 9 9
+f 11 11
+f@plt 1 1
 g(int) 2 2
 main.func1 1 1
 net/http.part2 1 1
