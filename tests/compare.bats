@@ -165,6 +165,13 @@ main slower inherited'
 	assert_equal "${findings%%$'\n'*}" 'hot slower'
 }
 
+@test "nor are they a cause" {
+	simulate-runs base 'app;[unknown];cold 500' 'app;cold 2500'
+	simulate-runs new 'app;[unknown];cold 2500' 'app;cold 500'
+	gate 0
+	assert_equal "$findings" ''
+}
+
 @test "a renamed function is shown and passes; one that adds cost fails, and so does one beside a rename" {
 	simulate-runs base 'app;main;step 500' 'app;main;step;old 1000' 'app;main;step;hot 2000'
 	simulate-runs new 'app;main;step 500' 'app;main;step;young 1000' 'app;main;step;hot 2000'

@@ -1,6 +1,7 @@
 #include "report/compare/changes.h"
 
 #include "base/memory.h"
+#include "symbols/places.h"
 
 #include <math.h>
 
@@ -220,14 +221,16 @@ static void test_functions(struct changes *changes, const struct tester *tester)
 {
 	for (size_t i = 0; i < tester->costs->function_count; i++) {
 		const struct function_costs *function = &tester->costs->functions[i];
+		/* As a caller, this is mostly what unwinding without frame pointers makes up. */
+		bool is_unknown = !strcmp(function->name, unknown_name);
 		struct finding *finding;
 
-		if (!function->by_run[MEASURE_TOTAL])
+		if (!function->by_run[is_unknown ? MEASURE_SELF : MEASURE_TOTAL])
 			continue;
 		finding = APPEND(changes->findings, changes->count);
 		finding->function = function;
 		for (enum measure measure = 0; measure < MEASURES; measure++)
-			if (function->by_run[measure])
+			if (function->by_run[measure] && !(is_unknown && measure == MEASURE_TOTAL))
 				finding->changes[measure] =
 					test_function(tester, function, measure);
 	}

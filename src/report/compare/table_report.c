@@ -177,15 +177,22 @@ static void add_flaw(const struct report *report, const char *what, const struct
 	end_paragraph(report);
 }
 
+static void add_limit(struct buffer *text, double limit)
+{
+	buffer_printf(text, expm1(limit) < 10 ? "%.1f%%" : "over 1000%%", 100 * expm1(limit));
+}
+
 void add_limits(struct buffer *text, const struct changes *changes)
 {
 	buffer_add_string(text, "Smallest change that could be found: ");
-	if (expm1(fmin(changes->total.limit, changes->function_limit)) >= 1000)
+	if (expm1(fmin(changes->total.limit, changes->function_limit)) >= 10) {
 		buffer_add_string(text, "none; that takes more runs.");
-	else
-		buffer_printf(text, "%.1f%% of the total, %.1f%% of a function with a %g%% share.",
-		              100 * expm1(changes->total.limit),
-		              100 * expm1(changes->function_limit), 100 * EXAMPLE_SHARE);
+	} else {
+		add_limit(text, changes->total.limit);
+		buffer_add_string(text, " of the total, ");
+		add_limit(text, changes->function_limit);
+		buffer_printf(text, " of a function with a %g%% share.", 100 * EXAMPLE_SHARE);
+	}
 }
 
 static void add_evidence(const struct report *report)
