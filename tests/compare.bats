@@ -266,6 +266,18 @@ v.2 1 1'
 	assert_line --index 0 --regexp '^Total: unclear.* ms of cpu-clock per run.$'
 }
 
+@test "--root and --short-names shape folded stacks as they do a recording's" {
+	printf '%s\n' 'app;main;run<int>(long);step 5' 'app;main;other;run<char>() 3' 'app;main;other 9' >text
+	run -0 perf-compare --folded --root run --short-names text --to text
+	assert_output $'app;run 3 3\napp;run;step 5 5'
+	need_recorder -g
+	workload faults faults.c
+	record in -e page-faults:u -c 1 -g ./faults 500
+	perf-fold --count in >text
+	perf-compare --folded --root work text --to in >out
+	assert_same <(perf-fold --count --root work in | sed 's/ [0-9]*$/&&/' | sort) <(sort out)
+}
+
 @test "a planted slowdown in a real program is found, and runs that were not interleaved are pointed out" {
 	need_recorder -g -m 512
 	workload faults faults.c

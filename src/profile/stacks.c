@@ -96,13 +96,19 @@ static uint32_t intern_frame(struct stacks *stacks, struct frame frame)
 	return interned->id;
 }
 
+bool is_root_name(const char *root, const char *name, struct buffer *scratch)
+{
+	if (!strcmp(root, name) || !fnmatch(root, name, FNM_NOESCAPE))
+		return true;
+	scratch->size = 0;
+	add_short_name(scratch, name);
+	return !strcmp(root, buffer_string(scratch));
+}
+
 static bool is_root(struct stacks *stacks, const struct frame *frame)
 {
-	const char *root = stacks->options.root;
-	const char *name = frame->function ? frame->function->text : "";
-
-	return *name && (!strcmp(root, name) || !fnmatch(root, name, FNM_NOESCAPE) ||
-	                 !strcmp(root, short_name(stacks, name)));
+	return frame->function &&
+	       is_root_name(stacks->options.root, frame->function->text, &stacks->text);
 }
 
 static const struct nest *intern_nest(struct stacks *stacks, struct bytes frames);

@@ -118,3 +118,5 @@ static inline const struct frame *stack_frame(const struct stacks *stacks,
 void frame_add_label(const struct frame *frame, struct buffer *text);
 /* Adds a label or a thread's name as folded stacks spell it: escaped, and with : for ;. */
 void add_folded_name(struct buffer *text, struct bytes name);
+/* Whether --root means this function. */
+bool is_root_name(const char *root, const char *name, struct buffer *scratch);

@@ -36,6 +36,14 @@ static int read_recording(struct input *part, struct recording_options options, 
 	return status;
 }
 
+static int read_text(struct source *source, struct recording_options options, struct tally *tally)
+{
+	if (read_folded_text(source, tally))
+		return -1;
+	tally_reshape(tally, options.stacks);
+	return 0;
+}
+
 static int read_run(struct run_reader *reader, size_t index)
 {
 	struct recording *recording = &reader->input->recordings[index];
@@ -49,7 +57,7 @@ static int read_run(struct run_reader *reader, size_t index)
 	status = source_need(source, SNIFFED_SIZE);
 	if (!status)
 		status = is_folded_text(source->window)
-		                 ? read_folded_text(source, tally)
+		                 ? read_text(source, reader->options, tally)
 		                 : read_recording(&part, reader->options, tally);
 	input_release_part(&part);
 	reader->bytes_done += source->file_size;

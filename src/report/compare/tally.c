@@ -1,7 +1,9 @@
 #include "report/compare/tally.h"
 
 #include "base/memory.h"
+#include "profile/stacks.h"
 #include "report/compare/function_names.h"
+#include "symbols/demangle.h"
 
 uint32_t numbering_obtain(struct numbering *numbering, struct bytes text)
 {
@@ -50,4 +52,60 @@ void tally_free(struct tally *tally)
 	free(tally->name);
 	free(tally->event);
 	*tally = (struct tally){ 0 };
+}
+
+struct reshaped_function {
+	uint32_t number;
+	bool is_root;
+};
+
+static struct reshaped_function *
+reshape_functions(const struct numbering *old, struct stack_options options, struct tally *tally)
+{
+	struct reshaped_function *functions = alloc_zeroed(old->count, sizeof(*functions));
+	struct buffer text = { 0 };
+
+	for (size_t i = 0; i < old->count; i++) {
+		functions[i].is_root =
+			!options.root || is_root_name(options.root, old->texts[i], &text);
+		text.size = 0;
+		(options.short_names && !is_unnamed(old->texts[i])
+		         ? add_short_name
+		         : buffer_add_string)(&text, old->texts[i]);
+		functions[i].number = tally_function(tally, buffer_bytes(&text));
+	}
+	buffer_free(&text);
+	return functions;
+}
+
+void tally_reshape(struct tally *tally, struct stack_options options)
+{
+	struct tally old = *tally;
+	struct reshaped_function *functions;
+	struct buffer stack = { 0 };
+
+	if (!options.root && !options.short_names)
+		return;
+	*tally = (struct tally){ .name = copy_string(old.name) };
+	functions = reshape_functions(&old.functions, options, tally);
+	TABLE_FOR_EACH(struct cost, cost, &old.stacks) {
+		struct bytes key = table_key(cost);
+		bool rooted = false;
+
+		stack.size = 0;
+		/* The first frame, which is the thread's name in perf-fold's output, stays. */
+		for (size_t at = 0; at < key.size; at += sizeof(uint32_t)) {
+			const struct reshaped_function *function =
+				&functions[load32(key.data + at)];
+
+			rooted |= function->is_root;
+			if (rooted || !at)
+				buffer_add_u32(&stack, function->number);
+		}
+		if (rooted)
+			tally_add(tally, buffer_bytes(&stack), *cost);
+	}
+	buffer_free(&stack);
+	free(functions);
+	tally_free(&old);
 }

@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/table.h"
+#include "profile/stack_options.h"
 
 /* Folded text tells only the samples, and then that is the weight too. */
 struct cost {
@@ -46,3 +47,6 @@ struct tally {
 uint32_t tally_function(struct tally *tally, struct bytes frame);
 void tally_add(struct tally *tally, struct bytes functions, struct cost cost);
 void tally_free(struct tally *tally);
+
+/* Does to folded stacks what --root and --short-names do to a recording's. */
+void tally_reshape(struct tally *tally, struct stack_options options);
