@@ -478,7 +478,8 @@ def stack_copy(rec, binary="", arch="x86_64", registers="", stack="", length=0x1
     rec.machine(arch=arch)
     rec.comm("app", 100)
     rec.mmap(binary, 100, APP, length)
-    rec.mmap("[stack]", 100, 0x7000, 0x1000)
+    rec.side(r.MMAP, rec.pack("IIQQQ", 100, 100, 0x7000, 0x1000, 0) + r.text("[stack]"), pid=100, tid=100,
+             misc=r.USER | 1 << 13)  # of data
     values = [0] * bin(mask).count("1")
     for setting in filter(None, registers.split(",")):
         name, value = setting.split(":")
