@@ -44,6 +44,15 @@ need_jit() {
 	assert_equal "$(perf-dump -F sym --symfs root in 2>&1)" live
 }
 
+@test "a forked process's own map comes before its parent's, and need not exist" {
+	generate forked_jit >in
+	write_map "10000 10 before_fork" "10100 10 in_parent"
+	assert_equal "$(perf-dump -F sym --symfs root in 2>&1 | xargs)" "before_fork before_fork in_parent in_parent in_parent"
+	echo "10100 10 in_child" >root/tmp/perf-5000008.map
+	assert_equal "$(perf-dump -F sym --symfs root in 2>&1 | xargs)" "before_fork before_fork in_parent in_child in_parent"
+	assert_equal "$(perf-fold --symfs root in | sed 's/.*;//' | sort | xargs)" "before_fork 1 before_fork 1 in_child 1 in_parent 2"
+}
+
 @test "a map may have a byte order mark, CRLF, blank lines, junk and no last newline" {
 	mkdir -p root/tmp
 	printf '\xef\xbb\xbf10000 10 one two\r\n\r\nno numbers\r\n10020\r\n  0x10010\t0X10  three ' >$MAP

@@ -45,6 +45,7 @@ struct code_lists *code_lists_new(uint32_t pid)
 
 void code_lists_update(struct code_lists *lists, const struct mapping *mapping, uint64_t time)
 {
+	lists->expected = true;
 	if (mapping_is_jitdump(mapping)) {
 		free(lists->dump.path);
 		lists->dump = (struct announced_dump){ copy_string(mapping->path), mapping->inode,

@@ -22,6 +22,7 @@ struct code_lists {
 	char *map_path;
 	bool map_is_named; /* by the recording, and not just by the pid */
 	struct announced_dump dump;
+	bool expected; /* false while all its generated code is what it inherited in a fork */
 
 	/*
 	 * An address is given to one function after another, with no record to say so. symbols/

@@ -117,6 +117,7 @@ void machine_set_time(struct machine *machine, struct process *process, uint64_t
 	struct code_lists *lists = process->anonymous_code->lists;
 
 	machine->files.sample_time = time;
+	machine->files.sample_code = process->anonymous_code;
 	if (time < lists->names_hold.from || time >= lists->names_hold.until) {
 		lists->names_hold = (struct validity){ 0, UINT64_MAX };
 		lists->era++;

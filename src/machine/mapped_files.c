@@ -82,6 +82,8 @@ void mapped_file_drop(struct mapped_file *file)
 	if (file->binary)
 		file->release_binary(file->binary);
 	mapped_file_drop(file->anonymous_code);
+	if (file->owner->sample_code == file)
+		file->owner->sample_code = NULL;
 	code_lists_free(file->lists);
 	free(file->path);
 	free(file->short_name);
@@ -146,23 +148,30 @@ static struct mapped_file *obtain_current(struct mapped_files *files, const stru
 	}
 }
 
-static struct mapped_file *obtain_for_jit(struct mapped_files *files, const struct mapping *mapping,
-                                          uint64_t time)
+struct mapped_file *mapped_files_obtain_anonymous_code(struct mapped_files *files, uint32_t pid,
+                                                       uint64_t time)
 {
-	char *path = generated_code_path(mapping->pid);
-	struct mapped_file *anonymous =
-		obtain(files, MAPPED_GENERATED, path, &no_identity, mapping->pid);
-	bool has_own_name = !mapping->anonymous && strcmp(mapping->path, path) != 0;
-	struct mapped_file *file;
+	char *path = generated_code_path(pid);
+	struct mapped_file *anonymous = obtain(files, MAPPED_GENERATED, path, &no_identity, pid);
 
 	free(path);
 	if (!anonymous->lists) {
-		anonymous->lists = code_lists_new(mapping->pid);
-		anonymous->pid = mapping->pid;
+		anonymous->lists = code_lists_new(pid);
+		anonymous->pid = pid;
 		anonymous->mapped_at = time;
 	}
+	return anonymous;
+}
+
+static struct mapped_file *obtain_for_jit(struct mapped_files *files, const struct mapping *mapping,
+                                          uint64_t time)
+{
+	struct mapped_file *anonymous =
+		mapped_files_obtain_anonymous_code(files, mapping->pid, time);
+	struct mapped_file *file;
+
 	code_lists_update(anonymous->lists, mapping, time);
-	if (!has_own_name)
+	if (mapping->anonymous || !strcmp(mapping->path, anonymous->path))
 		return anonymous;
 	/* The variant keeps it apart from the anonymous code of a process that it is named after.
 	 */

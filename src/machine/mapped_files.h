@@ -61,7 +61,10 @@ struct mapped_file {
 struct mapped_files {
 	const struct preamble *preamble;
 	uint64_t first_sample_time;
-	uint64_t sample_time; /* of the current one; kept only for a process with generated code */
+	/* Of the current sample; kept only for a process with generated code. */
+	uint64_t sample_time;
+	struct mapped_file *sample_code; /* its process's anonymous code */
+
 	struct table all;
 	uint64_t serials;
 
@@ -83,9 +86,11 @@ void mapped_files_init(struct mapped_files *files);
 /* Every reference must have been dropped. */
 void mapped_files_free(struct mapped_files *files);
 
-/* These two give a reference, for mapped_file_drop(). */
+/* These give a reference, for mapped_file_drop(). */
 struct mapped_file *mapped_files_obtain(struct mapped_files *files, const struct mapping *mapping,
                                         uint64_t time);
+struct mapped_file *mapped_files_obtain_anonymous_code(struct mapped_files *files, uint32_t pid,
+                                                       uint64_t time);
 struct mapped_file *mapped_files_obtain_kernel_symbol(struct mapped_files *files, const char *name);
 
 static inline struct mapped_file *mapped_file_hold(struct mapped_file *file)

@@ -1,6 +1,7 @@
 #include "machine/threads.h"
 
 #include "base/memory.h"
+#include "stream/locate.h"
 
 static struct process **process_slot(struct threads *threads, uint32_t pid)
 {
@@ -90,8 +91,26 @@ static struct process share_memory(const struct process *process)
 	return copy;
 }
 
-static void fork_thread(struct threads *threads, struct task task, bool synthetic)
+/* A child goes on generating code in the memory that it inherits, and lists it under its own pid.
+ */
+static void give_own_lists(struct process *child, const uint8_t *fork)
 {
+	struct mapped_file *parents = child->anonymous_code;
+	uint64_t time;
+
+	if (!parents)
+		return;
+	time = record_time(parents->owner->preamble, fork);
+	child->anonymous_code = mapped_files_obtain_anonymous_code(parents->owner, child->pid,
+	                                                           is_real_time(time) ? time : 0);
+	child->era = UINT64_MAX; /* its maps need a version of their own */
+	mapped_file_drop(parents);
+}
+
+static void fork_thread(struct threads *threads, const uint8_t *record)
+{
+	struct task task = task_parse(record);
+	bool synthetic = record_misc(record) & MISC_FORK_SYNTHETIC;
 	struct thread *parent = threads_get(threads, task.parent_pid, task.parent_tid);
 	struct thread *child;
 	struct process inherited;
@@ -115,6 +134,7 @@ static void fork_thread(struct threads *threads, struct task task, bool syntheti
 		inherited.threads = child->process->threads;
 		free_memory(child->process);
 		*child->process = inherited;
+		give_own_lists(child->process, record);
 	} else {
 		free_memory(&inherited);
 	}
@@ -149,7 +169,7 @@ void threads_update(struct threads *threads, const uint8_t *record)
 		}
 		break;
 	case RECORD_FORK:
-		fork_thread(threads, task_parse(record), record_misc(record) & MISC_FORK_SYNTHETIC);
+		fork_thread(threads, record);
 		break;
 	case RECORD_EXIT:
 		exit_thread(threads, task_parse(record).tid);

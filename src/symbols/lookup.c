@@ -106,21 +106,32 @@ static struct match find_symbol(struct binaries *binaries, struct mapped_file *m
 	return match;
 }
 
-static bool look_up_generated(struct binaries *binaries, struct mapped_file *owner,
-                              uint64_t address, struct function *function)
+static bool in_lists(struct binaries *binaries, struct mapped_file *owner, uint64_t address,
+                     struct validity *holds, struct function *function)
 {
 	struct binary *binary = binaries_find(binaries, owner);
 	struct generated_function found;
 
 	if (!binary->generated)
 		binary->generated = generated_code_new();
-	found = generated_code_find(binary->generated, &binaries->search, owner, address);
+	found = generated_code_find(binary->generated, &binaries->search, owner, address, holds);
 	*function = (struct function){
 		.name = found.name,
 		.identity = binary->serial * IDENTITIES_PER_BINARY + found.number,
 		.into = address - found.start,
 	};
 	return found.name;
+}
+
+/* In memory that was inherited, what the process has listed itself comes before its parent's. */
+static bool look_up_generated(struct binaries *binaries, struct mapped_file *mapper,
+                              uint64_t address, struct function *function)
+{
+	struct mapped_file *own = mapper->owner->sample_code ? mapper->owner->sample_code : mapper;
+	struct validity *holds = &own->lists->names_hold;
+
+	return in_lists(binaries, own, address, holds, function) ||
+	       (own != mapper && in_lists(binaries, mapper, address, holds, function));
 }
 
 bool look_up_would_wait(struct binaries *binaries, struct mapped_file *mapped)

@@ -223,8 +223,9 @@ static void read_lists(struct generated_code *code, struct search *search,
 	if (code->jitdump.damaged && !was_damaged)
 		note("%s is damaged, or is no jitdump file; the rest of it is not used",
 		     code->dump.path);
-	replace_string(&code->complaint,
-	               code->map.path || code->dump.path ? NULL : why_nothing(code, search, lists));
+	replace_string(&code->complaint, code->map.path || code->dump.path || !lists->expected
+	                                         ? NULL
+	                                         : why_nothing(code, search, lists));
 }
 
 static uint64_t later(uint64_t time, uint64_t delay)
@@ -285,9 +286,9 @@ static struct generated_function find(struct generated_code *code, uint64_t addr
 }
 
 struct generated_function generated_code_find(struct generated_code *code, struct search *search,
-                                              struct mapped_file *owner, uint64_t address)
+                                              struct mapped_file *owner, uint64_t address,
+                                              struct validity *holds)
 {
-	struct validity *holds = &owner->lists->names_hold;
 	uint64_t time = search->recorded->sample_time;
 	struct generated_function function;
 

@@ -15,7 +15,7 @@ struct generated_function {
 struct generated_code *generated_code_new(void) __attribute__((returns_nonnull));
 void generated_code_free(struct generated_code *code);
 
-/* At the current sample's time. `owner` has the process's lists, whose `names_hold` this narrows.
- */
+/* At the current sample's time. `owner` has the lists. Narrows `holds` to when the answer holds. */
 struct generated_function generated_code_find(struct generated_code *code, struct search *search,
-                                              struct mapped_file *owner, uint64_t address);
+                                              struct mapped_file *owner, uint64_t address,
+                                              struct validity *holds);

@@ -55,3 +55,14 @@ def covered_text(rec, binary="", offset=0, covered="program", earlier=0):
         rec.mmap(binary, 100, APP + 0x2000, 0x1000, 0x2000)
     rec.sample(event, START, 100, ip=APP + offset, period=1)
     rec.write_rounds()
+
+
+def forked_jit(rec, pid=5000007):
+    """A process forks. Each of the two has a sample at each of two places in the code that they share."""
+    event = rec.event("cpu-clock", ids=[1])
+    rec.machine()
+    rec.mmap("//anon", pid, CODE, 0x1000, CODE, time=START)
+    rec.task(r.FORK, pid + 1, pid + 1, pid, START + 1)
+    for time, (child, distance) in enumerate([(0, 0), (1, 0), (0, 0x100), (1, 0x100), (0, 0x100)]):
+        rec.sample(event, START + 2 + time, pid + child, ip=CODE + distance, period=1)
+    rec.write_rounds()
