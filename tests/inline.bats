@@ -196,6 +196,15 @@ reads_split_dwarf() {
 	assert_equal "$(perf-fold --root f in | xargs)" "app;f<int> 1 app;f<long> 1"
 }
 
+@test "a library's symbol version is no part of the short name" {
+	printf '%s\n' f_at_V1.2 f_at__at_V2 g_at_plt h_at_Scope/file | sample_functions
+	for name in $(nm names.so | awk '/_at_/ { print $3 }'); do
+		objcopy --redefine-sym "$name=${name//_at_/@}" names.so
+	done
+	assert_equal "$(perf-fold --symfs / --short-names in | xargs)" "app;f 2 app;g@plt 1 app;h@Scope/file 1"
+	assert_equal "$(perf-fold --symfs / --root f in | xargs)" "app;f@@V2 1 app;f@V1.2 1"
+}
+
 @test "a signal handler's caller is the code that it returns to" {
 	printf '%s\n' nop '.type __restore_rt, %function' '__restore_rt: nop' '.size __restore_rt, . - __restore_rt' \
 		'.type handler, %function' 'handler: nop' '.size handler, . - handler' >signal.s

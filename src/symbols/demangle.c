@@ -95,7 +95,21 @@ static bool is_rust_list(const char *at)
 	return starts_with(at, "::<") && !starts_with(at, "::<impl ");
 }
 
-void add_short_name(struct buffer *text, const char *name)
+bool cut_symbol_version(struct bytes *name)
+{
+	size_t size = name->size;
+
+	while (size && (isalnum(name->data[size - 1]) || name->data[size - 1] == '_' ||
+	                name->data[size - 1] == '.'))
+		size--;
+	if (size < 2 || size == name->size || !isupper(name->data[size]) ||
+	    name->data[size - 1] != '@')
+		return false;
+	name->size = size - (size > 2 && name->data[size - 2] == '@' ? 2 : 1);
+	return true;
+}
+
+static void add_without_lists(struct buffer *text, const char *name)
 {
 	/* A bracket after anything else is part of a name: (anonymous namespace), <T as Trait>. */
 	bool after_word = false;
@@ -120,4 +134,15 @@ void add_short_name(struct buffer *text, const char *name)
 		}
 		at = end + (starts_with(end, " const::") ? strlen(" const") : 0);
 	}
+}
+
+void add_short_name(struct buffer *text, const char *name)
+{
+	size_t start = text->size;
+	struct bytes added;
+
+	add_without_lists(text, name);
+	added = bytes_from(buffer_bytes(text), start);
+	if (cut_symbol_version(&added))
+		text->size = start + added.size;
 }

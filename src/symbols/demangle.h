@@ -8,5 +8,8 @@ char *demangle(const char *name);
 /* As other builds of perf print it. */
 char *demangle_with_parameters(const char *name);
 
-/* Adds a demangled name without its template arguments and parameter lists. */
+/* Cuts it off "cfree@GLIBC_2.2.5" or "exp@@GLIBC_2.29". False if there is none, as in "f@plt". */
+bool cut_symbol_version(struct bytes *name);
+
+/* Adds a demangled name without its template arguments, parameter lists and symbol version. */
 void add_short_name(struct buffer *text, const char *name);

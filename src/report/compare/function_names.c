@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "profile/stacks.h"
+#include "symbols/demangle.h"
 
 #include <ctype.h>
 
@@ -68,21 +69,6 @@ static bool cut_clone(struct bytes *name)
 	return true;
 }
 
-/* As in "cfree@GLIBC_2.2.5" and "exp@@GLIBC_2.29", but not "free@plt". */
-static bool cut_version(struct bytes *name)
-{
-	struct bytes rest = *name;
-
-	while (rest.size && (isalnum(rest.data[rest.size - 1]) || rest.data[rest.size - 1] == '_' ||
-	                     rest.data[rest.size - 1] == '.'))
-		rest.size--;
-	if (rest.size == name->size || !isupper(rest.data[rest.size]) ||
-	    !(cut_text(&rest, "@@") || cut_text(&rest, "@")))
-		return false;
-	*name = rest;
-	return true;
-}
-
 static bool cut_suffix(struct bytes *name)
 {
 	return cut_any(name, annotations, COUNT_OF(annotations)) || cut_clone(name) ||
@@ -141,7 +127,7 @@ void set_function_name(struct buffer *name, struct bytes frame)
 
 	while (cut_suffix(&frame))
 		;
-	cut_version(&frame);
+	cut_symbol_version(&frame);
 	if (!frame.size || is_address(frame))
 		frame = bytes_of_string(unknown_name);
 	path = find_path(frame);
