@@ -170,3 +170,33 @@ record_types() {
 	emit twice perf-cat member member
 	assert_same <(tables member) <(tables twice)
 }
+
+@test "a recording is known again when it was cut short, or went through perf inject" {
+	need_recorder
+	perf record -q -B --no-bpf-event -e page-faults -c 1 -o whole true
+	perf inject -i whole -o injected
+	read -r start size < <(od -An -tu8 -j40 -N16 whole)
+	head -c $((start + size - 500)) whole >stump
+	perf-cat --salvage stump -o salvaged
+	perf-annotate-names --rename '*=page-faults' whole -o named
+	perf inject -i whole -o - >piped
+	emit out perf-cat whole injected piped
+	assert_same <(rows whole) <(rows out)
+	record other -e page-faults -c 1 true
+	emit expected perf-cat named other
+	emit earlier perf-cat salvaged other
+	for inputs in "salvaged named other" "named salvaged other" "earlier named"; do
+		read -ra names <<<"$inputs"
+		emit out perf-cat "${names[@]}"
+		assert_same <(rows expected) <(rows out)
+	done
+}
+
+@test "pieces of one recording that cannot be matched are told of" {
+	generate tasks >in
+	perf-filter --strip kernel in -o user
+	run -0 perf-cat in user -o out
+	assert_output --partial "a sample that is in two of them is kept twice"
+	run -0 perf-cat in in -o out
+	assert_output ''
+}

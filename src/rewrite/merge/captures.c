@@ -120,6 +120,7 @@ static size_t find_capture(struct captures *captures, const struct capture *foun
 		}
 		boot = common == NO_COMMON_IDS ? boot : capture->boot;
 	}
+	captures->unmatched |= boot != SIZE_MAX;
 	boot = boot == SIZE_MAX ? choose_boot(captures, found) : boot;
 	capture = APPEND(captures->all, captures->count);
 	*capture = (struct capture){ .identity = found->identity, .boot = boot };
@@ -218,6 +219,9 @@ int captures_find(struct captures *captures, const struct merge_inputs *inputs,
 		captures->only_rejoined &=
 			captures->count == 1 && contents->opening == captures->by_input->opening;
 	}
+	if (captures->unmatched && !preamble_only_counts(inputs->all->preamble))
+		note("some inputs are from one recording, but their samples have no times or their "
+		     "events differ; a sample that is in two of them is kept twice");
 	return number_ids(captures, out);
 }
 

@@ -50,6 +50,7 @@ struct captures {
 
 	bool several_boots; /* here, or in an input */
 	bool overlap;       /* two inputs hold pieces of one capture */
+	bool unmatched;     /* two do, but those had to be kept apart */
 	bool only_rejoined; /* the output is one capture as it was, and needs no manifest */
 };
 

@@ -7,7 +7,7 @@
 /* The hashes are stored: if they change, old merges no longer know the recordings in them. */
 static uint64_t hash_pair(struct bytes first, struct bytes second)
 {
-	return hash_word(hash_bytes(first)) ^ hash_bytes(second);
+	return first.size || second.size ? hash_word(hash_bytes(first)) ^ hash_bytes(second) : 0;
 }
 
 uint64_t opening_hash(const struct survey *survey)
@@ -27,6 +27,15 @@ uint64_t opening_hash(const struct survey *survey)
 	return hash;
 }
 
+static bool was_injected(const struct preamble *preamble)
+{
+	struct cursor words = { .rest = bytes_from(preamble_feature(preamble, FEATURE_CMDLINE),
+		                                   4) };
+
+	feature_take_string(&words);
+	return bytes_equal(feature_take_string(&words), bytes_of_string("inject"));
+}
+
 struct identity identity_of(const struct survey *survey)
 {
 	const struct preamble *preamble = survey->preamble;
@@ -34,13 +43,17 @@ struct identity identity_of(const struct survey *survey)
 	struct bytes host = preamble_text(preamble, FEATURE_HOSTNAME);
 	/* It gives each node's free memory to the kilobyte, which differs from run to run. */
 	struct bytes memory = preamble_feature(preamble, FEATURE_NUMA_TOPOLOGY);
+	bool has_memory = memory.size > 4;
 	struct identity identity = {
 		.machine = hash_pair(host, preamble_text(preamble, FEATURE_OSRELEASE)),
-		.command = hash_pair(preamble_feature(preamble, FEATURE_CMDLINE), memory),
-		.opening = memory.size > 4 ? 0 : opening_hash(survey),
+		/* In a file, perf inject keeps the first and replaces the second. */
+		.run = has_memory ? hash_bytes(memory)
+		                  : hash_pair(preamble_feature(preamble, FEATURE_CMDLINE), memory),
+		.opening = opening_hash(survey),
 		.workload_pid = preamble->facts.workload_pid,
 		.clock = (int16_t)(first->attr.flags & ATTR_USE_CLOCKID ? first->attr.clockid : -1),
-		.has_host_name = host.size > 0,
+		.evidence = (host.size ? HAS_HOST_NAME : 0) | (has_memory ? HAS_FREE_MEMORY : 0) |
+		            (was_injected(preamble) ? WAS_INJECTED : 0),
 		.timed = first->plan.from_end[PART_TIME]     ? TIMED_ALL
 		         : plan_has(&first->plan, PART_TIME) ? TIMED_SAMPLES
 		                                             : TIMED_NONE,
@@ -68,14 +81,33 @@ static bool clocks_agree(const struct identity *a, const struct identity *b)
 
 static bool boots_agree(const struct identity *a, const struct identity *b)
 {
-	return a->machine == b->machine && agree(a->kernel_address, b->kernel_address) &&
-	       clocks_agree(a, b);
+	return agree(a->kernel_address, b->kernel_address) && clocks_agree(a, b);
+}
+
+/* A file has its header last, so one that was cut short has none. */
+static bool lacks_header(const struct identity *identity)
+{
+	return !identity->machine && !identity->run;
+}
+
+static bool runs_agree(const struct identity *a, const struct identity *b)
+{
+	bool same_opening = a->opening && a->opening == b->opening;
+
+	if (lacks_header(a) != lacks_header(b))
+		return same_opening;
+	/* Into a pipe, perf inject writes a header that is all its own. */
+	if ((a->evidence | b->evidence) & WAS_INJECTED && same_opening)
+		return true;
+	/* The later pieces of a split recording have openings of their own. */
+	return a->machine == b->machine && a->run == b->run &&
+	       (a->evidence & HAS_FREE_MEMORY || agree(a->opening, b->opening));
 }
 
 bool may_be_one_capture(const struct identity *a, const struct identity *b)
 {
-	return a->command == b->command && a->clock == b->clock && boots_agree(a, b) &&
-	       agree(a->opening, b->opening) && agree(a->workload_pid, b->workload_pid);
+	return runs_agree(a, b) && a->clock == b->clock && boots_agree(a, b) &&
+	       agree(a->workload_pid, b->workload_pid);
 }
 
 bool may_share_boot(const struct identity *a, const struct identity *b)
@@ -83,12 +115,17 @@ bool may_share_boot(const struct identity *a, const struct identity *b)
 	bool same_workload = a->workload_pid && a->workload_pid == b->workload_pid;
 
 	/* Without times, nothing says which of two processes had a pid when. */
-	return a->has_host_name && a->timed == TIMED_ALL && b->timed == TIMED_ALL &&
-	       boots_agree(a, b) && !same_workload;
+	return a->evidence & HAS_HOST_NAME && a->machine == b->machine && a->timed == TIMED_ALL &&
+	       b->timed == TIMED_ALL && boots_agree(a, b) && !same_workload;
 }
 
 void identity_complete(struct identity *identity, const struct identity *other)
 {
+	if (lacks_header(identity)) {
+		identity->machine = other->machine;
+		identity->run = other->run;
+		identity->evidence = other->evidence;
+	}
 	if (!identity->opening)
 		identity->opening = other->opening;
 	if (!identity->kernel_address)

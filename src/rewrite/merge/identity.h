@@ -8,17 +8,19 @@
 
 enum timed_records { TIMED_NONE, TIMED_SAMPLES, TIMED_ALL };
 
+enum evidence { HAS_HOST_NAME = 1, HAS_FREE_MEMORY = 2, WAS_INJECTED = 4 };
+
 /* Merged recordings store this as it is: see manifest.h. A member that is 0 is unknown. */
 struct identity {
 	uint64_t machine; /* a hash of the host name and the kernel's release */
-	uint64_t command; /* of perf's command line, and of the free memory when it ran */
-	uint64_t opening; /* opening_hash(), where the free memory is not on record */
+	uint64_t run;     /* of the free memory when perf ran, or else of its command line */
+	uint64_t opening; /* opening_hash() */
 	uint64_t kernel_address;
 	struct clock_data wall_clock;
 	uint32_t workload_pid;
-	int16_t clock; /* that the times are on; -1 for perf's own */
-	uint8_t has_host_name;
-	uint8_t timed; /* an enum timed_records */
+	int16_t clock;    /* that the times are on; -1 for perf's own */
+	uint8_t evidence; /* of enum evidence */
+	uint8_t timed;    /* an enum timed_records */
 };
 
 struct identity identity_of(const struct survey *survey);
