@@ -158,7 +158,7 @@ static int close_file(struct output *output, enum contents contents)
 	if (file->partial)
 		tell_of_partial(output, contents);
 	else if (contents == CONTENTS_SHORT)
-		note("%s has only the first part of the output", output->name);
+		note("%s has only a part of the output", output->name);
 	return status;
 }
 

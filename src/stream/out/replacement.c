@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "format/header.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -89,6 +90,24 @@ static bool may_be_recording(const char *path)
 	if (fd >= 0)
 		close(fd);
 	return got < 0 || memchr(start, 0, (size_t)got);
+}
+
+static bool has_magic(const char *path)
+{
+	char start[HEADER_MAGIC_SIZE + 1] = "";
+	int fd = open_regular_file(path);
+	ssize_t got = fd < 0 ? -1 : read(fd, start, HEADER_MAGIC_SIZE);
+
+	if (fd >= 0)
+		close(fd);
+	return got > 0 && (!strcmp(start, HEADER_MAGIC) || !strcmp(start, HEADER_MAGIC_SWAPPED));
+}
+
+/* Text in the place of a recording is most likely a slip. */
+static bool must_keep_old(const struct replacement *replacement)
+{
+	return (replacement->keeps_old && may_be_recording(replacement->target)) ||
+	       (has_magic(replacement->target) && !has_magic(replacement->partial));
 }
 
 /* The room is claimed first, so that a full disk shows before anything is overwritten. */
@@ -187,7 +206,7 @@ static int replace(struct replacement *replacement, int fd, const struct stat *o
 	/* The old file may be the only copy, so the new one is on the disk before it goes. */
 	if (fsync(fd))
 		return fail_at(target);
-	if (replacement->keeps_old && may_be_recording(target))
+	if (must_keep_old(replacement))
 		old_name = format_string("%s.old", target);
 	if (!take_permissions(fd, target, old) || !rename_into_place(replacement, old_name))
 		status = overwrite(replacement, fd, old_name);

@@ -10,7 +10,7 @@
 struct replacement {
 	char *target;
 	char *partial;  /* NULL once it has become the target, or was removed */
-	bool keeps_old; /* a recording that is replaced stays, as FILE.old */
+	bool keeps_old; /* a recording that is replaced stays as FILE.old, even if by another */
 };
 
 /* Gives the descriptor of the partial file. `target` must not be a symbolic link. */
