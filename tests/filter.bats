@@ -237,3 +237,16 @@ period_total() {
 	assert_refused 2 "needs a selection" perf-filter --invert in
 	assert_refused 0 "no sample was kept" perf-filter --pid 1 in
 }
+
+@test "a thread's total count stays only if whole threads are selected" {
+	generate thread_reads >in
+	total() {
+		perf-filter "$@" in | perf-synth-round --stat-only | perf-dump -F val
+	}
+	assert_equal "$(total --tid 101)" 3456
+	assert_equal "$(total -e page-faults --where 'pid == 100')" 5456
+	assert_equal "$(total --time +3ns,)" 2000
+	assert_equal "$(total --time +0,+2ns --invert --tid 101)" 3000
+	run -0 perf-filter --time +3ns, in -o out
+	assert_output --partial "left out the threads' total counts"
+}

@@ -19,7 +19,7 @@ clean_up() {
 	assert_refused 1 "data is left as it was; the new output is kept as data.partial" \
 		bash -c 'head -c 9001 data | perf-cat -o data'
 	cmp data copy
-	assert_refused 1 "new has only the first part" bash -c 'head -c 9001 data | perf-cat -o new'
+	assert_refused 1 "new has only a part" bash -c 'head -c 9001 data | perf-cat -o new'
 	cmp new data.partial
 	perf-dump --check new
 	assert_refused 1 "copy is left as it was" bash -c 'head -c 9001 data | perf-dump -o copy'
@@ -178,4 +178,25 @@ clean_up() {
 	cat <&6 >>out
 	assert_ends_with 1
 	grep "in: the file was changed while it was read" said
+}
+
+@test "a recording that is replaced by text is kept as FILE.old" {
+	generate tasks | tee other copy >data
+	perf-fold other -o data
+	cmp data.old copy
+	perf-export other -o out.pb.gz
+	perf-export other -o out.pb.gz
+	perf-fold other -o data
+	cmp data.old copy
+	assert_files copy data data.old other out.pb.gz
+}
+
+@test "a selection that keeps nothing does not replace its input" {
+	generate tasks | tee copy >data
+	run -1 allowing 1 perf-filter -c mistyped data -o data
+	assert_output --partial "no sample was kept, so the input is not replaced"
+	cmp data copy
+	perf-filter -c mistyped data -o copy
+	assert_samples copy 0
+	assert_files copy data
 }

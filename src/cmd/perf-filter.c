@@ -10,6 +10,7 @@
 #include "rewrite/ungrouper.h"
 #include "rewrite/unwinder.h"
 #include "stream/in/survey.h"
+#include "stream/input_files.h"
 
 static struct request request;
 static int64_t every = 1;
@@ -142,8 +143,17 @@ static int select_counts(const struct preamble *preamble, struct stage **chain)
 	return 0;
 }
 
+static bool replaces_input(const struct run *run)
+{
+	struct stat file;
+
+	return output_is_file(run->destination) && !stat(run->destination->file.target, &file) &&
+	       input_reads_file(&run->input, &file);
+}
+
 static int select_samples(struct run *run, const struct preamble *preamble, struct stage **chain)
 {
+	request.in_place = replaces_input(run);
 	if (request.time_set &&
 	    time_spans_resolve(&request.spans, preamble, sample_times, request.time_set))
 		return -1;

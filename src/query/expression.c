@@ -106,6 +106,14 @@ unsigned expression_needs(const struct node *node)
 	       expression_needs(node->right);
 }
 
+bool expression_selects_threads(const struct node *node)
+{
+	if (!node)
+		return true;
+	return (!node->column.field || node->column.field->traits & FIELD_OF_WHOLE_THREAD) &&
+	       expression_selects_threads(node->left) && expression_selects_threads(node->right);
+}
+
 static int bind_columns(struct node *node, const struct query_state *state)
 {
 	if (!node)

@@ -63,5 +63,8 @@ int expression_check_types(const struct node *node, size_t *position);
 
 unsigned expression_needs(const struct node *node);
 
+/* Whether it is the same for all the samples that a thread has of one event. */
+bool expression_selects_threads(const struct node *node);
+
 /* After each query_describe(). */
 int expression_bind(struct node *node, const struct query_state *state);

@@ -20,6 +20,8 @@ enum field_traits {
 	/* The rows of counter rounds have it, whatever samples have. */
 	FIELD_OF_ROUNDS = 1 << 9,
 	FIELD_OF_THREAD_MAP = 1 << 10,
+
+	FIELD_OF_WHOLE_THREAD = 1 << 11, /* it fits a thread's total count as well as its samples */
 };
 
 enum { BATCH_MAX = 128 };

@@ -26,6 +26,7 @@ struct request {
 	struct event_choice events;
 	struct time_spans spans;
 	bool invert;
+	bool in_place; /* the result replaces the input, so it must not be empty */
 
 	/* Set by request_compile(). The sets lie within the condition; each may be NULL. */
 	struct node *condition;

@@ -14,6 +14,7 @@ struct sample_selector {
 	struct table cookies; /* of the kept samples whose deferred chain is still to come */
 	bool any_seen;
 	bool any_kept;
+	bool left_out_totals;
 };
 
 /* A deferred chain is kept if its sample was, which must therefore come first. */
@@ -227,6 +228,11 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	case RECORD_AUXTRACE:
 		return fail_for_hardware_trace();
 	case RECORD_READ:
+		/* It has a thread's total, which would bring the dropped samples back. */
+		if (!expression_selects_threads(selector->request->condition)) {
+			selector->left_out_totals = true;
+			return 0;
+		}
 		if (!selector->state.reading)
 			return holds(selector) ? stage_record(stage->next, record) : 0;
 		return keep_readings(selector, 1) < 0 ? -1 : stage_send_made(stage);
@@ -244,8 +250,13 @@ static int finish(struct stage *stage)
 {
 	const struct sample_selector *selector = (struct sample_selector *)stage;
 
-	if (selector->any_seen && !selector->any_kept)
-		note("no sample was kept");
+	if (selector->left_out_totals)
+		note("left out the threads' total counts, which would no longer fit the samples");
+	if (!selector->any_seen || selector->any_kept)
+		return 0;
+	if (selector->request->in_place)
+		return fail("no sample was kept, so the input is not replaced");
+	note("no sample was kept");
 	return 0;
 }
 
