@@ -160,3 +160,30 @@ reported() {
 	assert_refused 1 "has an event called off-cpu already" perf-synth-wait once
 	assert_refused 2 "neither blocked nor preempted" perf-synth-wait --state asleep once
 }
+
+@test "a thread that was asleep when perf attached waits from the start" {
+	need_perf
+	lengths() {
+		generate switching "story=$1" "${@:2}" | perf-synth-wait | perf-filter -e off-cpu | perf-dump -F tid,period | xargs
+	}
+	assert_equal "$(lengths 'tick:1 in:5')" '100 4000000'
+	assert_equal "$(lengths 'tick:1 in:5 tick:21' others=1 clock=1)" '100 4000000 101 20000000'
+	# Without a clock's samples, it may as well have run.
+	assert_equal "$(waits_in 'out:1 in:5 tick:21' others=1)" '4 400001,'
+	assert_regex "$(<notes)" 'left out 1 of the threads.* add `-e cpu-clock`'
+	assert_equal "$(waits_in '' clock=1)" ''
+	assert_regex "$(<notes)" 'no thread ran during the recording'
+}
+
+@test "a hang at the end of a live recording counts until the recorder stops" {
+	need_recorder
+	sleep 30 3>&- &
+	hung=$!
+	perf record -q -B --no-bpf-event "${SWITCHES[@]}" -p $hung -o - -- sh -c "kill -STOP $hung; sleep 2" |
+		tee saved | perf-synth-wait -o live
+	kill -KILL $hung
+	longest=$(perf-filter -e off-cpu live | perf-dump -F period | sort -n | tail -n 1)
+	((longest > 1500000000 && longest < 10000000000))
+	run -0 perf-synth-wait saved -o out
+	assert_output --partial "the recording ends as one of the waits begins"
+}

@@ -6,6 +6,7 @@
 
 static struct wait_options waits;
 static bool syscalls;
+static struct silence silence;
 static struct gaps wait_gaps;
 static struct gaps syscall_gaps;
 
@@ -34,14 +35,15 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 	(void)preamble;
 	waits.states = waits.states ? waits.states : WAIT_ANY;
 	if (syscalls)
-		*chain = syscall_maker_new(&syscall_gaps, *chain);
+		*chain = syscall_maker_new(&syscall_gaps, &silence, *chain);
 	if (makes_waits)
-		*chain = wait_maker_new(waits, &wait_gaps, *chain);
+		*chain = wait_maker_new(waits, &wait_gaps, &silence, *chain);
 	*chain = planner_new(id_adder_new(*chain));
 	if (syscalls)
 		*chain = loss_watcher_new(&syscall_gaps, *chain);
 	if (makes_waits)
 		*chain = loss_watcher_new(&wait_gaps, *chain);
+	*chain = silence_watcher_new(&silence, *chain);
 	return 0;
 }
 

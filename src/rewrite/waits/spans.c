@@ -224,8 +224,11 @@ int spans_finish(struct stage *stage)
 {
 	struct spans *spans = (struct spans *)stage;
 	uint64_t lost = losses_total(&spans->gaps->losses);
+	bool unmeasured = false;
 
+	spans->now = silence_end_of_recording(spans->silence, stage->in, spans->now);
 	TABLE_FOR_EACH(struct span, span, &spans->threads) {
+		unmeasured |= span->start && span->start == spans->now && !span->unseen;
 		if (gaps_end_open(spans->gaps))
 			spans->doubtful += span->start != 0;
 		else if (spans_close(spans, span) || stage_send_made_samples(stage))
@@ -235,6 +238,12 @@ int spans_finish(struct stage *stage)
 		note("left out %" PRIu64 " %s whose end is not certain; %" PRIu64
 		     " records were lost while recording, which `perf record -m` helps against",
 		     spans->doubtful, spans->noun, lost);
+	else if (unmeasured)
+		note("the recording ends as one of the %s begins, so its length is not known",
+		     spans->noun);
+	else if (!spans->now)
+		note("no thread ran during the recording, so it has no times to measure %s by",
+		     spans->noun);
 	else if (!spans->count)
 		note("there are no %s", spans->noun);
 	return 0;

@@ -8,6 +8,7 @@
 #include "machine/exits.h"
 #include "query/event_kind.h"
 #include "rewrite/waits/loss_watcher.h"
+#include "rewrite/waits/silence_watcher.h"
 
 struct span {
 	uint32_t key;
@@ -26,6 +27,7 @@ enum { RECENT_SPANS = 1024 };
 struct spans {
 	struct stage stage;
 	struct gaps *gaps;
+	const struct silence *silence;
 	const char *noun; /* what notes call them */
 	uint64_t now;     /* the latest time so far */
 

@@ -145,7 +145,8 @@ static void release(struct stage *stage)
 	spans_release(stage);
 }
 
-struct stage *syscall_maker_new(struct gaps *gaps, struct stage *next)
+struct stage *syscall_maker_new(struct gaps *gaps, const struct silence *silence,
+                                struct stage *next)
 {
 	static const struct stage_ops ops = {
 		.needs = spans_needs,
@@ -158,6 +159,7 @@ struct stage *syscall_maker_new(struct gaps *gaps, struct stage *next)
 	struct syscall_maker *maker = stage_new(&ops, sizeof(*maker), next);
 
 	maker->spans.gaps = gaps;
+	maker->spans.silence = silence;
 	maker->spans.noun = "system calls";
 	return &maker->spans.stage;
 }

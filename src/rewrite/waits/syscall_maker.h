@@ -2,6 +2,8 @@
 #pragma once
 
 #include "rewrite/waits/loss_watcher.h"
+#include "rewrite/waits/silence_watcher.h"
 
 /* It needs a planner, a loss watcher and an id adder before it. */
-struct stage *syscall_maker_new(struct gaps *gaps, struct stage *next);
+struct stage *syscall_maker_new(struct gaps *gaps, const struct silence *silence,
+                                struct stage *next);

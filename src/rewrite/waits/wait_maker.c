@@ -52,13 +52,13 @@ static void leave(struct wait_maker *maker, struct span *span, const uint8_t *re
 		span_cancel(span);
 }
 
-/* With --wall, a thread's time counts from its start, or the recording's, before it first runs. */
+/* For the time before a thread first runs, from its start or the recording's. */
 static void open_unseen(struct wait_maker *maker, uint32_t pid, uint32_t tid, enum wait_state state)
 {
 	struct span *span = spans_get(&maker->spans, tid);
 
 	span_cancel(span);
-	if (maker->options.wall && maker->options.states & state) {
+	if (maker->options.states & state) {
 		span->start = maker->spans.now;
 		span->unseen = true;
 		span->ids = pid | (uint64_t)tid << 32;
@@ -66,6 +66,15 @@ static void open_unseen(struct wait_maker *maker, uint32_t pid, uint32_t tid, en
 	}
 }
 
+static void open_new(struct wait_maker *maker, uint32_t pid, uint32_t tid)
+{
+	if (maker->options.wall)
+		open_unseen(maker, pid, tid, WAIT_PREEMPTED);
+	else
+		span_cancel(spans_get(&maker->spans, tid));
+}
+
+/* One that was asleep when perf attached may be the hung thread that is looked for. */
 static void open_attached(struct wait_maker *maker, const uint8_t *threads)
 {
 	for (size_t i = 0; threads && i < thread_map_count(threads); i++) {
@@ -204,7 +213,7 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	if ((type == RECORD_SWITCH || type == RECORD_SWITCH_CPU_WIDE) && take_switch(maker, record))
 		return -1;
 	if (type == RECORD_FORK && is_real_time(time))
-		open_unseen(maker, task_parse(record).pid, task_parse(record).tid, WAIT_PREEMPTED);
+		open_new(maker, task_parse(record).pid, task_parse(record).tid);
 	/* perf names the threads that are there at the start, and only so do we learn their pids.
 	 */
 	if (type == RECORD_COMM && !maker->spans.now)
@@ -214,16 +223,37 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	return spans_pass_record(&maker->spans, record);
 }
 
+/* A thread that never switched has slept or run throughout. Only a clock's samples tell which. */
+static void leave_out_unseen(struct spans *spans)
+{
+	size_t count = 0;
+
+	FOR_EACH_EVENT(event, spans->stage.in)
+		if (event_counts_cpu_time(event))
+			return;
+	TABLE_FOR_EACH(struct span, span, &spans->threads) {
+		if (span->unseen) {
+			count++;
+			span_cancel(span);
+		}
+	}
+	if (count)
+		note("left out %zu of the threads, which either slept or ran all the time; add `-e "
+		     "cpu-clock` to perf record to tell which",
+		     count);
+}
+
 static int finish(struct stage *stage)
 {
-	const struct spans *spans = (struct spans *)stage;
+	struct spans *spans = (struct spans *)stage;
 
+	leave_out_unseen(spans);
 	if (spans_finish(stage))
 		return -1;
 	if (spans->stackless)
 		note("%" PRIu64 " of %" PRIu64 " waits have no stack; `perf record -e "
 		     "context-switches/period=1/ -g` takes one for each, given the right to sample "
-		     "the kernel",
+		     "the kernel; run perf-filter after this tool, not before",
 		     spans->stackless, spans->count);
 	return 0;
 }
@@ -237,7 +267,8 @@ static void release(struct stage *stage)
 	spans_release(stage);
 }
 
-struct stage *wait_maker_new(struct wait_options options, struct gaps *gaps, struct stage *next)
+struct stage *wait_maker_new(struct wait_options options, struct gaps *gaps,
+                             const struct silence *silence, struct stage *next)
 {
 	static const struct stage_ops ops = {
 		.needs = spans_needs,
@@ -250,6 +281,7 @@ struct stage *wait_maker_new(struct wait_options options, struct gaps *gaps, str
 	struct wait_maker *maker = stage_new(&ops, sizeof(*maker), next);
 
 	maker->spans.gaps = gaps;
+	maker->spans.silence = silence;
 	maker->spans.noun = "waits";
 	maker->options = options;
 	return &maker->spans.stage;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "rewrite/waits/loss_watcher.h"
+#include "rewrite/waits/silence_watcher.h"
 
 enum wait_state { WAIT_BLOCKED = 1, WAIT_PREEMPTED = 2, WAIT_ANY = WAIT_BLOCKED | WAIT_PREEMPTED };
 
@@ -11,4 +12,5 @@ struct wait_options {
 };
 
 /* It needs a planner, a loss watcher and an id adder before it. */
-struct stage *wait_maker_new(struct wait_options options, struct gaps *gaps, struct stage *next);
+struct stage *wait_maker_new(struct wait_options options, struct gaps *gaps,
+                             const struct silence *silence, struct stage *next);

@@ -69,11 +69,14 @@ def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_
     return rows
 
 
-def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchain", per_round=50):
+def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchain", per_round=50, others=0,
+              clock=0):
     """Thread 100 by its SWITCH records. A step is WHAT:MILLISECONDS[:CPU], and `tick` only tells the time."""
     event = rec.event("context-switches", 1, 3, parts=parts, period=1, ids=[11, 12],
                       flags="sample_id_all context_switch")
-    thread_map(rec, 100)
+    if clock:
+        rec.event("cpu-clock", parts=parts, ids=[13, 14])
+    thread_map(rec, *range(100, 101 + others))
     rec.add(r.ID_INDEX, rec.words([2, 11, 0, 0, 100, 12, 1, 1, 100]))
     begin(rec)
     for step in story.split():
