@@ -125,8 +125,12 @@ os.truncate("in", at)'
 	workload faults faults.c
 	# shellcheck disable=SC2016
 	perf record -q -B --no-bpf-event --switch-output=signal -m 16 -e page-faults:u -c 1 -o live -- bash -c '
-		kill -USR2 $PPID
-		until compgen -G "live.2*" >/dev/null; do sleep 0.02; done
+		# perf ignores the signal until it is ready.
+		for ((try = 0; ; try++)); do
+			compgen -G "live.2*" >/dev/null && break
+			((try % 50)) || kill -USR2 $PPID
+			sleep 0.02
+		done
 		until (($(stat -c %s live) > 100000)); do ./faults 3000; done
 		mkdir kept && cp live live.2* kept'
 	assert_refused 1 "its header is zeros): perf record --switch-output" perf-cat kept/live
