@@ -61,11 +61,12 @@ static struct stage *add_rounds(struct stage *next)
 
 static struct stage *add_waits(struct stage *next)
 {
+	static const struct silence silence;
 	static struct gaps gaps;
 
 	gaps_free(&gaps);
 	gaps = (struct gaps){ 0 };
-	next = wait_maker_new((struct wait_options){ WAIT_ANY, false }, &gaps, next);
+	next = wait_maker_new((struct wait_options){ WAIT_ANY, false }, &gaps, &silence, next);
 	return loss_watcher_new(&gaps, planner_new(id_adder_new(next)));
 }
 
