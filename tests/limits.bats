@@ -47,6 +47,7 @@ in_little_memory() {
 		"perf-synth-round -I 100" "perf-synth-clock --start @1"; do
 		read -ra words <<<"$tool"
 		assert_memory_below 8000 "${words[@]}" < <(cat long)
+		assert_memory_below 8000 "${words[@]}" long
 	done
 	assert_memory_below 24000 perf-fold long
 	assert_memory_below 24000 perf-dump --summary long

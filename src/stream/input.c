@@ -65,6 +65,7 @@ int input_open(struct input *input, char *const *paths, size_t count, struct rea
 			return -1;
 		source->stop = input->stop;
 		source->read_ahead_limit = input->read_ahead_limit;
+		source->may_prefetch = source->regular && count == 1;
 		source->wait = wait_for;
 		source->wait_context = input;
 		if (count > LARGE_PIPES_MAX)

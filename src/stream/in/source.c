@@ -1,6 +1,7 @@
 #include "stream/in/source.h"
 
 #include "base/memory.h"
+#include "stream/in/prefetcher.h"
 #include "stream/in/read_ahead.h"
 
 #include <errno.h>
@@ -11,6 +12,9 @@
 
 /* The end of a file is copied. That pushes lent pages out of our pipe, and of those behind it. */
 enum { UNLENT_TAIL_SIZE = 2 * MIB };
+
+/* A thread pays for itself on a stretch this long, and not amid seeks. */
+enum { PREFETCH_BLOCKS_MIN = 32, PREFETCH_AFTER_BLOCKS = 8 };
 
 static int fail_reading(const struct source *source)
 {
@@ -44,6 +48,7 @@ int source_open(struct source *source, const char *path)
 void source_close(struct source *source)
 {
 	read_ahead_free(source->ahead);
+	prefetcher_free(source->prefetcher);
 	if (source->name && source->fd > STDIN_FILENO)
 		close(source->fd);
 	splicer_close(&source->splicer);
@@ -170,8 +175,6 @@ static ssize_t read_next(struct source *source, uint8_t *to, size_t size, uint64
 	ssize_t got = 0;
 	uint64_t reached;
 
-	if (stop_check(source->stop))
-		return -1;
 	if (source->regular) {
 		got = pread(source->fd, to, size, (off_t)(source->file_start + offset));
 		return got < 0 ? fail_reading(source) : got;
@@ -194,19 +197,63 @@ static ssize_t read_next(struct source *source, uint8_t *to, size_t size, uint64
 	return got;
 }
 
+static void start_prefetching(struct source *source, uint64_t next)
+{
+	uint64_t end = MIN(source->limit, source->file_size);
+	struct prefetch_plan plan = {
+		.fd = source->fd,
+		.start = source->file_start + next,
+		.block_count = (end - MIN(end, next)) / source->block_size,
+		.block_size = source->block_size,
+		.room = SOURCE_WINDOW_MAX,
+	};
+
+	if (plan.block_count >= PREFETCH_BLOCKS_MIN)
+		source->prefetcher = prefetcher_start(plan);
+	source->prefetch_offset = next;
+}
+
+/* The whole block at `next`, or NULL if it is still to be read. */
+static uint8_t *prefetched_block(struct source *source, uint64_t next)
+{
+	if (!source->may_prefetch)
+		return NULL;
+	if (source->blocks_in_a_row++ == PREFETCH_AFTER_BLOCKS)
+		start_prefetching(source, next);
+	if (!source->prefetcher || next != source->prefetch_offset ||
+	    source->limit - next < source->block_size)
+		return NULL;
+	source->prefetch_offset += source->block_size;
+	return prefetcher_next(source->prefetcher);
+}
+
+static void move_window(struct source *source, uint8_t *to)
+{
+	if (source->window.size && source->window.data != to)
+		memmove(to, source->window.data, source->window.size);
+	source->window.data = source->window_base = to;
+}
+
 int source_fill(struct source *source)
 {
 	size_t kept = source->window.size;
 	uint64_t next = source->offset + kept;
+	uint8_t *block;
 	ssize_t got;
 
 	if (next >= source->limit)
 		return 0;
+	if (stop_check(source->stop))
+		return -1;
+	block = prefetched_block(source, next);
+	if (block) {
+		move_window(source, block - kept);
+		source->window.size += source->block_size;
+		return 1;
+	}
 	if (!source->memory)
 		source->memory = alloc_resize(NULL, SOURCE_WINDOW_MAX + source->block_size, 1);
-	if (kept && source->window.data != source->memory)
-		memmove(source->memory, source->window.data, kept);
-	source->window.data = source->memory;
+	move_window(source, source->memory);
 	got = read_next(source, source->memory + kept,
 	                MIN(source->block_size, source->limit - next), next);
 	if (got <= 0)
@@ -245,7 +292,11 @@ int source_read_at(struct source *source, uint64_t offset, size_t size, struct b
 
 void source_seek(struct source *source, uint64_t offset, uint64_t limit)
 {
-	source->window.size = 0;
+	prefetcher_free(source->prefetcher);
+	source->prefetcher = NULL;
+	source->blocks_in_a_row = 0;
+	source->window = bytes_at(source->memory, 0);
+	source->window_base = source->memory;
 	source->offset = offset;
 	source->limit = limit;
 }
@@ -256,11 +307,13 @@ int source_lend(struct source *source, struct bytes bytes, int pipe, bool *lent)
 	uintptr_t window = (uintptr_t)source->window.data;
 	uint64_t offset = source->offset + at - window;
 
-	if (at < (uintptr_t)source->memory || at + bytes.size > window + source->window.size)
+	if (at < (uintptr_t)source->window_base || at + bytes.size > window + source->window.size)
 		return write_fully(pipe, bytes);
 	if (!source->regular)
 		return splicer_write_teed(&source->splicer, bytes, offset, pipe, lent);
 	if (offset + UNLENT_TAIL_SIZE > source->file_size)
 		return write_fully(pipe, bytes);
+	/* Now the consumer does the copying, and needs the other CPU more. */
+	source->may_prefetch = false;
 	return splicer_write_from_file(source->fd, bytes, source->file_start + offset, pipe, lent);
 }

@@ -24,9 +24,16 @@ struct source {
 
 	size_t block_size;
 	uint8_t *memory;
-	struct bytes window; /* read, and not yet consumed */
-	uint64_t offset;     /* of the window */
-	uint64_t limit;      /* where to pretend that the input ends */
+	const uint8_t *window_base; /* from here to the window lies the input just before it */
+	struct bytes window;        /* read, and not yet consumed */
+	uint64_t offset;            /* of the window */
+	uint64_t limit;             /* where to pretend that the input ends */
+
+	/* A long stretch of a file is read on a second thread, if the owner allows that. */
+	bool may_prefetch;
+	uint64_t blocks_in_a_row; /* since the last seek */
+	struct prefetcher *prefetcher;
+	uint64_t prefetch_offset; /* of its next block */
 
 	/* What was taken from a pipe ahead of its turn, or is to be read again. */
 	struct spool backlog;
