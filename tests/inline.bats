@@ -196,6 +196,15 @@ reads_split_dwarf() {
 	assert_equal "$(perf-fold --root f in | xargs)" "app;f<int> 1 app;f<long> 1"
 }
 
+@test "filters take a function's short name" {
+	printf '%s\n' _Z1fIiEvv _Z1fIlEvv _Z2ffv | sample_functions
+	for test in -Sf '--where=sym == "f"' '--where=srcfunc in ("f")' '--where=callchain has "f"'; do
+		assert_equal "$(perf-filter "$test" in | perf-dump -F sym | xargs)" "f<int> f<long>"
+	done
+	assert_equal "$(perf-filter -S 'f<int>' in | perf-dump -F sym)" "f<int>"
+	assert_equal "$(perf-filter --where 'sym != "f"' in | perf-dump -F sym)" ff
+}
+
 @test "a library's symbol version is no part of the short name" {
 	printf '%s\n' f_at_V1.2 f_at__at_V2 g_at_plt h_at_Scope/file | sample_functions
 	for name in $(nm names.so | awk '/_at_/ { print $3 }'); do

@@ -48,6 +48,7 @@ static inline void column_get(const struct column *column, struct query_state *s
 
 	value->type = offset ? column->type : VALUE_ABSENT;
 	value->alias = NULL;
+	value->is_function = false;
 	value->identity = 0;
 	if (offset)
 		value->integer = field_load(column->field, state->record + offset);

@@ -189,6 +189,12 @@ static void get_dso(struct query_state *state, const struct column *column, stru
 	value->alias = file ? file->short_name : NULL;
 }
 
+static void set_function(struct value *value, const struct function *function)
+{
+	value_set_text(value, function->name, function->identity);
+	value->is_function = true;
+}
+
 static void get_sym(struct query_state *state, const struct column *column, struct value *value)
 {
 	const struct function *function;
@@ -197,7 +203,7 @@ static void get_sym(struct query_state *state, const struct column *column, stru
 		return;
 	function = place_function(state->machine->places, query_place(state));
 	if (column->type == VALUE_TEXT)
-		value_set_text(value, function->name, function->identity);
+		set_function(value, function);
 	else if (function->name != unknown_name)
 		value_set_integer(value, column->type, function->into);
 }
@@ -222,7 +228,7 @@ static void get_srcfunc(struct query_state *state, const struct column *column, 
 		is_sample(state) ? place_sources(state->machine->places, query_place(state)) : NULL;
 
 	if (sources && sources->inlined_count)
-		value_set_text(value, sources->all->function.name, sources->all->function.identity);
+		set_function(value, &sources->all->function);
 	else
 		get_sym(state, column, value);
 }
@@ -253,7 +259,7 @@ static void get_callchain_item(struct query_state *state, size_t index, struct v
 	const struct function *function =
 		stack_function_at(query_call_stack(state), state->machine->places, index);
 
-	value_set_text(value, function->name, function->identity);
+	set_function(value, function);
 }
 
 static uint64_t identify_comm(struct query_state *state)

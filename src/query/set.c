@@ -1,6 +1,7 @@
 #include "query/set.h"
 
 #include "base/memory.h"
+#include "symbols/demangle.h"
 
 #include <fnmatch.h>
 
@@ -98,6 +99,14 @@ static bool has_text(struct set *set, struct bytes text)
 	return false;
 }
 
+/* Globs are left out, since they can say for themselves what may follow the name. */
+static bool has_short_name(struct set *set, const struct value *function)
+{
+	set->text.size = 0;
+	add_short_name(&set->text, (const char *)function->text.data);
+	return table_find(&set->names, buffer_bytes(&set->text));
+}
+
 bool set_has(struct set *set, const struct value *value)
 {
 	uint64_t *memo;
@@ -114,6 +123,7 @@ bool set_has(struct set *set, const struct value *value)
 	if (!value->identity || *memo >> 1 != value->identity)
 		*memo = value->identity << 1 |
 		        (has_text(set, value->text) ||
-		         (value->alias && has_text(set, bytes_of_string(value->alias))));
+		         (value->alias && has_text(set, bytes_of_string(value->alias))) ||
+		         (value->is_function && has_short_name(set, value)));
 	return *memo & 1;
 }

@@ -22,6 +22,7 @@ struct value {
 		struct bytes text;
 	};
 	const char *alias; /* a shorter name for a text */
+	bool is_function;  /* then its short name is an alias too */
 	uint64_t identity; /* unless 0: equal for a field's equal texts, so it can key a cache */
 };
 
