@@ -16,3 +16,10 @@ load lib/common
 	perf-cat --salvage piece1 piece1 2>said >out
 	assert_equal "$(grep -c truncated said)" 1
 }
+
+@test "every tool that adds samples up says how many were lost" {
+	generate at_times times=1,2,3 lost=7 | tee other >in
+	for command in perf-fold "perf-export -o out.pb.gz" "perf-export -o out.json" perf-synth-round "perf-compare other --to"; do
+		assert_refused 0 "7 samples were lost while recording, beside the 3 here" bash -c "$command in"
+	done
+}

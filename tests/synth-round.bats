@@ -135,7 +135,7 @@ reported() {
 }
 
 @test "lost samples are reported" {
-	assert_refused 0 "17 samples were lost while recording (94.4%)" perf-synth-round <(generate at_times lost=17)
+	assert_refused 0 "17 samples were lost while recording, beside the 1 here" perf-synth-round <(generate at_times lost=17)
 }
 
 @test "a wild timestamp makes one long interval, and misplaces no other sample" {
