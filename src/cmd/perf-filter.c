@@ -4,6 +4,7 @@
 #include "machine/planner.h"
 #include "rewrite/filter/count_selector.h"
 #include "rewrite/filter/date_follower.h"
+#include "rewrite/filter/pruner.h"
 #include "rewrite/filter/record_dropper.h"
 #include "rewrite/filter/sample_selector.h"
 #include "rewrite/filter/stripper.h"
@@ -17,6 +18,7 @@ static int64_t every = 1;
 static struct stripping stripping;
 static struct record_types dropped;
 static bool drops_records;
+static bool prunes;
 static struct time_range sample_times;
 
 #define LIST_OPTION(function, selector)                                                            \
@@ -89,6 +91,7 @@ static const struct tool_option options[] = {
 	{ "strip", 0, "LIST", "remove fields: stack, regs, callchain, raw...", .handle = add_stripped },
 	{ "max-stack", 0, "N", "keep the innermost N frames", .handle = set_max_stack },
 	{ "drop-records", 0, "LIST", "remove records of these types", .handle = add_dropped },
+	{ "prune", 0, NULL, "remove the threads and maps that no kept sample needs", .flag = &prunes },
 	NO_INLINE_OPTION,
 	{ 0 },
 };
@@ -171,6 +174,8 @@ static int select_samples(struct run *run, const struct preamble *preamble, stru
 static int build(struct run *run, const struct preamble *preamble, struct stage **chain)
 {
 	*chain = stripper_new(stripping, *chain);
+	if (prunes)
+		*chain = pruner_new(PRUNE_EVERYWHERE, *chain);
 	/* Frames that are still inside a copy of the stack cannot be counted. */
 	if (stripping.max_stack && copies_stacks(preamble) &&
 	    !(stripping.sample_bits & SAMPLE_STACK_USER))
