@@ -8,6 +8,7 @@
 #include "rewrite/filter/record_dropper.h"
 #include "rewrite/filter/sample_selector.h"
 #include "rewrite/filter/stripper.h"
+#include "rewrite/filter/tail_holder.h"
 #include "rewrite/ungrouper.h"
 #include "rewrite/unwinder.h"
 #include "stream/in/survey.h"
@@ -20,6 +21,7 @@ static struct record_types dropped;
 static bool drops_records;
 static bool prunes;
 static struct time_range sample_times;
+static bool holds_tail;
 
 #define LIST_OPTION(function, selector)                                                            \
 	static int function(char *list)                                                            \
@@ -84,7 +86,7 @@ static const struct tool_option options[] = {
 	{ "dsos", 0, "LIST", "keep samples in these binaries", .handle = set_dsos },
 	{ "symbols", 'S', "LIST", "keep samples in these functions", .handle = set_symbols },
 	{ "event", 'e', "LIST", "keep samples of these events", .handle = add_events },
-	{ "time", 0, "START,STOP", "keep a span: seconds, +10s,+20s, dates or 10%/2", .handle = set_time },
+	{ "time", 0, "START,STOP", "keep a span: seconds, +10s,+20s, -10s, dates or 10%/2", .handle = set_time },
 	{ "where", 0, "EXPR", "keep samples for which EXPR holds", .handle = add_where },
 	{ "invert", 0, NULL, "keep the rest instead", .flag = &request.invert },
 	{ "every", 0, "N", "keep one sample in N, with N times the weight", .handle = set_every },
@@ -112,19 +114,37 @@ static int check_options(struct run *run)
 	return 0;
 }
 
+/* Otherwise all of the pipe waits in a temporary file, until its end is known. */
+static int can_hold_tail(struct run *run, bool *can)
+{
+	struct survey survey;
+	int status = survey_recording(run->input.recordings, SURVEY_PREAMBLE, &survey);
+	const struct preamble *preamble = survey.preamble;
+
+	*can = preamble && preamble->event_count && preamble->events->plan.from_end[PART_TIME] &&
+	       !preamble->facts.stat_config && !time_spans_use(&request.spans, TIME_DATE);
+	survey_free(&survey);
+	return status;
+}
+
 static int look_ahead(struct run *run)
 {
 	bool percent = time_spans_use(&request.spans, TIME_PERCENT);
+	bool from_end = time_spans_use(&request.spans, TIME_FROM_END);
+	bool needs_end;
 	struct survey survey;
 	int status;
 
 	if (percent && input_has_pipe(&run->input))
 		return fail(
 			"a percentage in --time needs a file, since a pipe's length is not known");
-	if (!percent && !time_spans_use(&request.spans, TIME_RELATIVE))
+	if (from_end && input_has_pipe(&run->input) && can_hold_tail(run, &holds_tail))
+		return -1;
+	needs_end = percent || (from_end && !holds_tail);
+	if (!needs_end && !time_spans_use(&request.spans, TIME_RELATIVE))
 		return 0;
-	status = survey_recording(run->input.recordings, percent ? SURVEY_EVERYTHING : SURVEY_START,
-	                          &survey);
+	status = survey_recording(run->input.recordings,
+	                          needs_end ? SURVEY_EVERYTHING : SURVEY_START, &survey);
 	sample_times = survey.samples;
 	preamble_free(survey.preamble);
 	return status;
@@ -176,6 +196,9 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 	*chain = stripper_new(stripping, *chain);
 	if (prunes)
 		*chain = pruner_new(PRUNE_EVERYWHERE, *chain);
+	else if (time_spans_are_tail(&request.spans) && !request.invert &&
+	         !preamble->facts.stat_config)
+		*chain = pruner_new(PRUNE_BEFORE_SAMPLES, *chain);
 	/* Frames that are still inside a copy of the stack cannot be counted. */
 	if (stripping.max_stack && copies_stacks(preamble) &&
 	    !(stripping.sample_bits & SAMPLE_STACK_USER))
@@ -183,6 +206,8 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 	if ((request.condition || every > 1) && select_samples(run, preamble, chain))
 		return -1;
 	*chain = planner_new(*chain);
+	if (holds_tail)
+		*chain = tail_holder_new(&request.spans, request.time_set, *chain);
 	if (drops_records)
 		*chain = record_dropper_new(&dropped, *chain);
 	return 0;

@@ -30,12 +30,13 @@ static int parse_end(char *text, struct time_end *end)
 		                                       : 0;
 	if (strchr(text, ':') && !looks_like_date(text))
 		return fail("'%s' needs its date in front, as in '2026-03-01 14:30:00'", text);
-	end->base = looks_like_date(text) ? TIME_DATE
-	            : *text == '+'        ? TIME_RELATIVE
-	                                  : TIME_ABSOLUTE;
-	return end->base == TIME_DATE
-	               ? parse_date(text, &end->ns)
-	               : parse_duration(text + (*text == '+'), NS_PER_SECOND, &end->ns);
+	end->base = *text == '-'            ? TIME_FROM_END
+	            : looks_like_date(text) ? TIME_DATE
+	            : *text == '+'          ? TIME_RELATIVE
+	                                    : TIME_ABSOLUTE;
+	return end->base == TIME_DATE ? parse_date(text, &end->ns)
+	                              : parse_duration(text + (*text == '+' || *text == '-'),
+	                                               NS_PER_SECOND, &end->ns);
 }
 
 static int add_span(struct time_spans *spans, struct time_end start, struct time_end stop)
@@ -45,7 +46,9 @@ static int add_span(struct time_spans *spans, struct time_end start, struct time
 	span[0] = start;
 	span[1] = stop;
 	spans->bases |= 1u << start.base | 1u << stop.base;
-	if (start.base == stop.base && (start.ns > stop.ns || start.share > stop.share))
+	if (start.base == stop.base &&
+	    (start.base == TIME_FROM_END ? start.ns < stop.ns
+	                                 : start.ns > stop.ns || start.share > stop.share))
 		return fail("a span ends before it starts");
 	return 0;
 }
@@ -131,12 +134,33 @@ int time_spans_parse(struct time_spans *spans, const char *text)
 	return status;
 }
 
+uint64_t time_spans_tail_length(const struct time_spans *spans)
+{
+	uint64_t length = 0;
+
+	for (size_t i = 0; i < spans->count; i++)
+		for (size_t end = 0; end < 2; end++)
+			if (spans->spans[i][end].base == TIME_FROM_END)
+				length = MAX(length, spans->spans[i][end].ns);
+	return length;
+}
+
+bool time_spans_are_tail(const struct time_spans *spans)
+{
+	for (size_t i = 0; i < spans->count; i++)
+		if (spans->spans[i][0].base != TIME_FROM_END)
+			return false;
+	return spans->count;
+}
+
 static __int128 resolve_end(struct time_end end, const struct clock_data *clock,
                             struct time_range samples)
 {
 	switch (end.base) {
 	case TIME_RELATIVE:
 		return (__int128)samples.first + end.ns;
+	case TIME_FROM_END:
+		return (__int128)samples.last - end.ns;
 	case TIME_DATE:
 		return (__int128)end.ns - clock->wall_ns + clock->clock_ns;
 	case TIME_PERCENT:
