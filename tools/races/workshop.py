@@ -35,7 +35,8 @@ class Workshop(dict[str, str]):
         return self[name]
 
     def run(self, command: str) -> float:
-        (self.directory / "out").unlink(missing_ok=True)
+        for old in [self.directory / "out", *self.directory.glob("out.*")]:
+            old.unlink(missing_ok=True)
         start = time.perf_counter()
         done = subprocess.run(["bash", "-c", command], cwd=self.directory, check=False,
                               stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
