@@ -179,3 +179,30 @@ rows() {
 		done
 	done < <(corpus)
 }
+
+@test "pieces keep their dates after the wall clock was set" {
+	need_perf
+	generate clock_step >in
+	for way in "-I 2s" "--by tid"; do
+		rm -f p.*
+		# shellcheck disable=SC2086
+		perf-split $way -o p in >/dev/null
+		rows realtime p.* >ours
+		rows realtime in >expected
+		assert_same expected ours
+		assert_same <(script in -F tod) <(for piece in p.*; do script "$piece" -F tod; done)
+	done
+}
+
+@test "a sample keeps the call chain that came after the cut, and a child its parent's generated code" {
+	generate deferred >in
+	perf-split -I 1ns -o p in >/dev/null
+	rows time,callchain p.* >pieces
+	rows time,callchain in >whole
+	assert_same whole pieces
+
+	need_perf
+	generate forked_jit >in
+	perf-split --by pid -o q in >/dev/null
+	assert_equal "$(script q.200 -F ip,dso)" "700008 (/tmp/perf-100.map)"
+}

@@ -75,3 +75,12 @@ def cgroups(rec):
     for step in range(4):
         rec.sample(event, START + 1_000_000 * step, 100, ip=APP, cgroup=1 + step // 2)
     rec.write_rounds()
+
+
+def forked_jit(rec):
+    event = rec.event("cpu-clock")
+    begin(rec)
+    rec.mmap("//anon", 100, 0x700000, 0x1000)
+    rec.task(r.FORK, 200, 200, 100, START)
+    rec.sample(event, START + 1, 200, ip=0x700008, period=1)
+    rec.write_rounds()
