@@ -58,7 +58,8 @@ rows() {
 		assert_same whole <(report_totals merged)
 	done
 	assert_same <(grep instructions whole) <(report_totals p.instructions)
-	read_with "${READERS[0]}" p.instructions report --stdio | grep -q '%.*app'
+	read_with "${READERS[0]}" p.instructions report --stdio >report
+	grep -q '%.*app' report
 }
 
 @test "a piece of a real recording has perf's symbols and DWARF stacks" {
@@ -190,7 +191,10 @@ rows() {
 		rows realtime p.* >ours
 		rows realtime in >expected
 		assert_same expected ours
-		assert_same <(script in -F tod) <(for piece in p.*; do script "$piece" -F tod; done)
+		assert_equal "$(for piece in p.*; do script "$piece" -F tod; done | cut -c12-19 | xargs)" \
+			"12:00:00 12:00:01 12:00:02 13:00:03 13:00:04 13:00:05"
+		perf-cat p.* | perf-dump -F pid | uniq >pids
+		assert_equal "$(<pids)" 100
 	done
 }
 

@@ -134,7 +134,10 @@ uint32_t ledger_update(struct ledger *ledger, const struct machine *machine, con
 	ledger->updates++;
 	if (is_real_time(time))
 		ledger->latest_time = MAX(ledger->latest_time, time);
-	if (is_standing_record(record)) {
+	if (is_clock_data(record)) {
+		buffer_set(&ledger->clock_data[ledger->clock_data_count++ % CLOCK_DATA_KEPT],
+		           record_bytes(record));
+	} else if (is_standing_record(record)) {
 		keep_standing(ledger, record);
 	} else if (is_mapping(record) && maps_kernel_image(record)) {
 		buffer_set(&ledger->kernel_image, record_bytes(record));
@@ -172,4 +175,6 @@ void ledger_free(struct ledger *ledger)
 	table_clear(&ledger->threads, release_thread);
 	table_clear(&ledger->cgroups, release_buffer);
 	buffer_free(&ledger->kernel_image);
+	for (size_t i = 0; i < CLOCK_DATA_KEPT; i++)
+		buffer_free(&ledger->clock_data[i]);
 }

@@ -19,6 +19,9 @@ struct thread_records {
 	uint64_t namespaces_number; /* the ledger's `updates` at that record */
 };
 
+/* Clock data comes ahead of the samples that wait to be sorted, which need the one before. */
+enum { CLOCK_DATA_KEPT = 4 };
+
 /* Zeroed, it is empty. */
 struct ledger {
 	struct table standing;
@@ -26,6 +29,8 @@ struct ledger {
 	struct table threads; /* of struct thread_records, by tid */
 	struct table cgroups; /* of struct buffer, by id */
 	struct buffer kernel_image;
+	struct buffer clock_data[CLOCK_DATA_KEPT]; /* the latest records of it, in turn */
+	uint64_t clock_data_count;
 	struct exits exits;
 	uint64_t updates;
 	uint64_t latest_time;

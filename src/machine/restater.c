@@ -35,14 +35,12 @@ static int send_told(struct restater *restater)
 	return stage_records(restater->to, records);
 }
 
-int restater_samples(struct restater *restater, struct bytes samples)
+static int send_samples(struct restater *restater, struct bytes samples)
 {
 	const uint8_t *end = samples.data + samples.size;
 	const uint8_t *unsent = samples.data;
 	struct bytes rest = samples;
 
-	if (restater_catch_up(restater))
-		return -1;
 	restater->markers_due = MARKERS_TO_DRAIN;
 	/* One that began with the recording has missed nothing. */
 	if (!restater->last_update_missed && !restater->last_naming_missed)
@@ -54,6 +52,62 @@ int restater_samples(struct restater *restater, struct bytes samples)
 		rest = bytes_from(bytes_at(needy, (size_t)(end - needy)), record_size(needy));
 	}
 	return stage_samples(restater->to, bytes_at(unsent, (size_t)(end - unsent)));
+}
+
+/* The samples from the moment on at which the clock data was measured. */
+static struct bytes samples_dated_by(const struct preamble *preamble, const uint8_t *record,
+                                     struct bytes samples)
+{
+	struct clock_data clock;
+
+	if (!preamble_clock(preamble, &clock) ||
+	    !clock_data_parse(feature_record_body(record), &clock))
+		return samples;
+	while (samples.size && sample_time(preamble, samples.data) < clock.clock_ns)
+		samples = bytes_from(samples, record_size(samples.data));
+	return samples;
+}
+
+/*
+ * The markers make perf date the samples that it still holds first. They also end a piece's
+ * opening, in which this would replace the clock data by which a merge knows the recording.
+ */
+static int send_clock_data(struct restater *restater, const uint8_t *record,
+                           const uint8_t *next_sample)
+{
+	if (!restater->has_begun && tell_for_samples(restater, record_bytes(next_sample)) &&
+	    send_told(restater))
+		return -1;
+	for (restater->markers_due = MARKERS_TO_DRAIN; restater->markers_due;)
+		if (restater_mark(restater))
+			return -1;
+	return stage_record(restater->to, record);
+}
+
+int restater_samples(struct restater *restater, struct bytes samples)
+{
+	const struct ledger *ledger = &restater->narration->ledger;
+	uint64_t *known = &restater->clock_data_count;
+
+	if (restater_catch_up(restater))
+		return -1;
+	for (; *known < ledger->clock_data_count; ++*known) {
+		const uint8_t *record;
+		struct bytes later;
+
+		if (ledger->clock_data_count - *known > CLOCK_DATA_KEPT)
+			*known = ledger->clock_data_count - CLOCK_DATA_KEPT;
+		record = ledger->clock_data[*known % CLOCK_DATA_KEPT].data;
+		later = samples_dated_by(restater->narration->machine->files.preamble, record,
+		                         samples);
+		if (!later.size)
+			break;
+		if (send_samples(restater, bytes_at(samples.data, samples.size - later.size)) ||
+		    send_clock_data(restater, record, later.data))
+			return -1;
+		samples = later;
+	}
+	return send_samples(restater, samples);
 }
 
 int restater_record(struct restater *restater, const uint8_t *record)
@@ -83,13 +137,7 @@ int restater_catch_up(struct restater *restater)
 		return 0;
 	restater->standing_count = ledger->standing_count;
 	TABLE_FOR_EACH(struct standing_record, standing, &ledger->standing) {
-		if (standing->number <= known)
-			continue;
-		/* perf would apply new clock data to the samples that it still holds. */
-		while (is_clock_data(standing->record.data) && restater->markers_due)
-			if (restater_mark(restater))
-				return -1;
-		if (stage_record(restater->to, standing->record.data))
+		if (standing->number > known && stage_record(restater->to, standing->record.data))
 			return -1;
 	}
 	return 0;

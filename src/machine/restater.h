@@ -41,6 +41,7 @@ struct restater {
 	struct table paths; /* whether each one's build id has been sent */
 	struct table cgroups;
 	uint64_t standing_count;
+	uint64_t clock_data_count;
 	bool has_begun;
 	unsigned markers_due;
 	struct restater *next; /* in the audience */
@@ -54,7 +55,7 @@ int restater_samples(struct restater *restater, struct bytes samples);
 /* Any other record but a marker or a standing one. The machine and the ledger have taken it. */
 int restater_record(struct restater *restater, const uint8_t *record);
 
-/* Sends the standing records that are new. The two above do so too. */
+/* Sends the standing records that are new, but clock data. The two above do so too. */
 int restater_catch_up(struct restater *restater);
 
 /* Ends a sweep, unless the consumer has acted on everything already. */
