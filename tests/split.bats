@@ -206,7 +206,7 @@ rows() {
 	assert_same whole pieces
 
 	need_perf
-	generate forked_jit >in
+	generate inherited_code >in
 	perf-split --by pid -o q in >/dev/null
 	assert_equal "$(script q.200 -F ip,dso)" "700008 (/tmp/perf-100.map)"
 }

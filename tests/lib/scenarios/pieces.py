@@ -77,7 +77,7 @@ def cgroups(rec):
     rec.write_rounds()
 
 
-def forked_jit(rec):
+def inherited_code(rec):
     event = rec.event("cpu-clock")
     begin(rec)
     rec.mmap("//anon", 100, 0x700000, 0x1000)
