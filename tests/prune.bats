@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # perf-filter --prune, and --time from the end.
+# shellcheck disable=SC2034 # script() reads $reader.
 
 load lib/common
 
