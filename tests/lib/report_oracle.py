@@ -14,7 +14,7 @@ FAITHFUL = [
     "perf-annotate-names --unit '*=x' --scale '*=2'", "perf-synth-clock --start @1700000000", "perf-filter --dsos '*'",
     "perf-filter --every 1", "perf-filter --strip addr,cpu,stream_id,weight,data_src,transaction,phys_addr,cgroup,aux",
     "perf-filter --drop-records EXIT,THROTTLE,UNTHROTTLE", "perf-filter --drop-records FINISHED_ROUND,FINISHED_INIT",
-    "perf-filter --drop-records EVENT_UPDATE", "perf-filter --time +0,",
+    "perf-filter --drop-records EVENT_UPDATE", "perf-filter --time +0,", "perf-filter --prune",
 ]
 # After these it must still show all the weight that is left. INPUT is the input's name.
 CHANGING = [
@@ -23,7 +23,7 @@ CHANGING = [
     *(f"perf-filter --strip {what}" for what in "raw branches callchain stack regs kernel kernel-frames".split()),
     "perf-annotate-names --prefix p --comm '*=job' --path /=/no/", "perf-annotate-names --build-ids",
     "perf-synth-round", "perf-synth-round -I 20", "perf-synth-round --per-thread", "perf-unwind", "perf-cat INPUT",
-    "perf-scrub",
+    "perf-scrub", "perf-filter --time -50ms,",
 ]
 # What a tool may say instead, when the recording does not have what it needs.
 REFUSALS = re.compile(r"hardware trace|--call-graph dwarf|cannot unwind|perf record -T|have no '|no clock|counts")
