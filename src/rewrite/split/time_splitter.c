@@ -5,8 +5,8 @@
 #include <inttypes.h>
 
 enum {
-	/* How much goes to a piece between two looks at its size. */
-	SLICE_SIZE = 64 * KIB,
+	/* A piece's size is looked at again once samples have taken this share of its room. */
+	SLICES_PER_ROOM = 16,
 	/* Of the features that end a file, beside those that it starts with. */
 	BUILD_ID_ENTRY_SIZE = 164,
 	CLOSING_SIZE = 512,
@@ -146,13 +146,13 @@ static int choose_piece(struct time_splitter *splitter, const uint8_t *record)
 /* The first sample, and those after it that certainly belong to the same piece. */
 static struct bytes first_slice(const struct time_splitter *splitter, struct bytes samples)
 {
-	size_t most = samples.size;
+	uint64_t room = splitter->look_at - MIN(splitter->look_at, splitter->meter.bytes);
+	size_t most =
+		splitter->limits.size ? MIN(samples.size, room / SLICES_PER_ROOM) : samples.size;
 	size_t size = record_size(samples.data);
 
-	if (splitter->limits.size)
-		most = MIN(MIN(most, SLICE_SIZE),
-		           (splitter->look_at - MIN(splitter->look_at, splitter->meter.bytes)) /
-		                   16);
+	if (splitter->end == UINT64_MAX && most == samples.size)
+		return samples;
 	while (size < most &&
 	       !is_past_end(splitter, sample_time(splitter->stage.in, samples.data + size)))
 		size += record_size(samples.data + size);
