@@ -19,7 +19,8 @@ load lib/common
 
 @test "every tool that adds samples up says how many were lost" {
 	generate at_times times=1,2,3 lost=7 | tee other >in
-	for command in perf-fold "perf-export -o out.pb.gz" "perf-export -o out.json" perf-synth-round "perf-compare other --to"; do
+	for command in perf-fold "perf-export -o out.pb.gz" "perf-export -o out.json" perf-synth-round; do
 		assert_refused 0 "7 samples were lost while recording, beside the 3 here" bash -c "$command in"
 	done
+	perf-compare other --to in | grep -F 'Lost: up to 70.0% of a base run'
 }
