@@ -126,7 +126,7 @@ os.truncate("in", at)'
 	# shellcheck disable=SC2016
 	perf record -q -B --no-bpf-event --switch-output=signal -m 16 -e page-faults:u -c 1 -o live -- bash -c '
 		# perf ignores the signal until it is ready.
-		for ((try = 0; ; try++)); do
+		for ((try = 0; try < 1500; try++)); do
 			compgen -G "live.2*" >/dev/null && break
 			((try % 50)) || kill -USR2 $PPID
 			sleep 0.02
