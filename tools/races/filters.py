@@ -28,6 +28,8 @@ INPUTS = {
     "chains_z": "perf-cat -z {chains} >$OUT",
     "stacks_file": "perf-cat {stacks} -o $OUT",
     "stacks_z": "perf-cat -z {stacks} >$OUT",
+    "ping_pong_file": "perf-cat {ping_pong} -o $OUT",
+    "ping_pong_z": "perf-cat -z {ping_pong} >$OUT",
     "half_1": "perf-filter -c worker {small} >$OUT",
     "half_2": "perf-filter -c worker --invert {small} >$OUT",
     "small_tid": "perf-dump -F tid {small} | sed -n '100000{{p;q}}' >$OUT",
@@ -43,24 +45,39 @@ JOBS = {
     "perf-cat --compat": "small",
     "perf-cat --salvage": "small",
     "perf-annotate-names --prefix x --comm worker=w --build-ids": "small",
+    "perf-annotate-names --rename page-faults=f --path /dev=/opt": "small",
     "perf-filter -C 0": "small",
+    "perf-filter --pid 1 --invert": "small",
     "perf-filter --time +1s,+3s": "small",
+    "perf-filter --time 10%-20%": "small",
     "perf-filter -c worker": "small",
+    "perf-filter --dsos faults": "small",
     "perf-filter -S touch_pages": "small",
     "perf-filter --every 10": "small",
+    "perf-filter --drop-records switch": "small",
     "perf-filter --strip cpu": "small",
+    "perf-filter --strip kernel": "chains",
+    "perf-filter --strip stack,regs": "stacks",
     "perf-filter --max-stack 4": "chains",
     "perf-filter --where 'callchain has \"main\"'": "chains",
     "perf-synth-round -I 100": "small",
     "perf-synth-round -I 100 --per-cpu --stat-only": "small",
+    "perf-synth-round -I 100 --per-thread": "small",
     "perf-synth-clock --this-boot": "small",
     "perf-synth-clock --start @1700000000": "small",
+    "perf-synth-wait": "ping_pong",
+    "perf-synth-wait --state blocked": "ping_pong",
     "perf-unwind": "stacks",
     "perf-fold": "chains",
+    "perf-fold --tid-frames --count --short-names --root main": "chains",
+    "perf-export --to pprof": "chains",
+    "perf-export --to firefox": "chains",
+    "perf-scrub": "chains",
     "perf-dump --check": "small",
     "perf-dump --summary": "small",
     "perf-dump -F tid,time,ip": "small",
     "perf-dump -F comm,sym": "small",
+    "perf-dump -F srcfunc,srcline": "chains",
     "perf-dump --json": "small",
 }
 
@@ -104,7 +121,8 @@ def analysing_races() -> Iterator[Race]:
 
 def other_races() -> Iterator[Race]:
     for tool in ("perf-cat", "perf-annotate-names", "perf-dump -F tid", "perf-filter --tid 1 --invert",
-                 "perf-synth-round", "perf-synth-clock --this-boot", "perf-fold"):
+                 "perf-synth-round", "perf-synth-clock --this-boot", "perf-fold", "perf-dump --summary",
+                 "perf-export --to pprof", "perf-scrub"):
         target = 1 / 2 if tool.split()[0] in ("perf-cat", "perf-annotate-names", "perf-dump") else None
         yield Race("tiny", f"{tool} <{{tiny}} | cat", "cat {tiny} | cat", target)
     for name in ("events", "group", "traces"):
