@@ -304,6 +304,7 @@ static int finish(struct stage *stage)
 
 	if (stages_finish(&summary->busiest->stage))
 		return -1;
+	hot_spots_finish(&summary->hot_spots, &summary->report.state);
 	add_origin(text, stage->in);
 	add_span(text, summary);
 	buffer_printf(text,
