@@ -76,26 +76,16 @@ static bool is_opaque(enum sample_part part, const uint8_t *start)
 	return (part == PART_REGS_USER || part == PART_REGS_INTR) && load64(start) > REGS_ABI_64;
 }
 
-size_t sample_part_size(const struct sample_plan *plan, enum sample_part part, struct bytes rest)
+size_t rarer_part_size(const struct sample_plan *plan, enum sample_part part, struct bytes rest)
 {
+	uint64_t first = capped_count(load64(rest.data));
 	size_t size = 8;
-	uint64_t first;
 
-	if (rest.size < 8)
-		return PART_OVERRUN;
-	/* No count above a record's size can fit, and below it nothing overflows. */
-	first = MIN(load(rest.data, part == PART_RAW ? 4 : 8), RECORD_SIZE_MAX);
 	if (is_opaque(part, rest.data))
 		return rest.size;
 	switch (part) {
 	case PART_READ:
 		size = readings_size(plan->read_format, first);
-		break;
-	case PART_CALLCHAIN:
-		size += 8 * first;
-		break;
-	case PART_RAW:
-		size = 4 + first;
 		break;
 	case PART_BRANCHES:
 		size = branches_head_size(plan) + first * BRANCH_ENTRY_SIZE +
@@ -116,7 +106,7 @@ size_t sample_part_size(const struct sample_plan *plan, enum sample_part part, s
 	default:
 		break;
 	}
-	return size <= rest.size ? size : PART_OVERRUN;
+	return size;
 }
 
 size_t sample_used_size(const struct sample_plan *plan, const uint8_t *sample)

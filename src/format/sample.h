@@ -77,8 +77,31 @@ static inline uint64_t sample_word(const struct sample_plan *plan, const uint8_t
 
 #define PART_OVERRUN SIZE_MAX
 
+/* No count above a record's size can fit, and below it nothing overflows. */
+static inline uint64_t capped_count(uint64_t count)
+{
+	return count < RECORD_SIZE_MAX ? count : RECORD_SIZE_MAX;
+}
+
+/* For sample_part_size() alone, which has the two commonest parts inline. */
+size_t rarer_part_size(const struct sample_plan *plan, enum sample_part part, struct bytes rest);
+
 /* The size of the part that starts `rest`, or PART_OVERRUN. */
-size_t sample_part_size(const struct sample_plan *plan, enum sample_part part, struct bytes rest);
+static inline size_t sample_part_size(const struct sample_plan *plan, enum sample_part part,
+                                      struct bytes rest)
+{
+	size_t size;
+
+	if (rest.size < 8)
+		return PART_OVERRUN;
+	if (part == PART_CALLCHAIN)
+		size = 8 + 8 * capped_count(load64(rest.data));
+	else if (part == PART_RAW)
+		size = 4 + capped_count(load32(rest.data));
+	else
+		size = rarer_part_size(plan, part, rest);
+	return size <= rest.size ? size : PART_OVERRUN;
+}
 
 /* How much of the sample its parts take, or PART_OVERRUN. */
 size_t sample_used_size(const struct sample_plan *plan, const uint8_t *sample);
