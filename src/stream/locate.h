@@ -78,7 +78,7 @@ static inline uint64_t record_time(const struct preamble *preamble, const uint8_
 {
 	if (record_type(record) == RECORD_SAMPLE)
 		return sample_time(preamble, record);
-	return record_word(preamble, record, PART_TIME, 0);
+	return trailer_word(preamble, record, PART_TIME, 0);
 }
 
 /* Appends the record with another string at `text_at`, where its body ends with one. */

@@ -22,6 +22,7 @@
 
 enum {
 	BATCH_SIZE = 64 * KIB,
+	FEW_RUNS = 32,
 	DIRECT_SIZE = 2 * KIB, /* a stretch of samples this long is sent from where it lies */
 };
 
@@ -221,10 +222,59 @@ static inline bool has_before(const struct sorter *sorter, const struct heap *he
 	return heap->count && precedes(sorter, heap->runs, limit);
 }
 
+static void put_back(const struct sorter *sorter, struct heap *heap, struct run run)
+{
+	heap->runs[heap->count] = run;
+	sift_up(sorter, heap, heap->count++);
+}
+
+/*
+ * Where a few runs take turns at random, the heap's branches are mispredicted, and it is faster
+ * to look at each front. It stops at a tie or at `limit`'s time, and leaves those to the heap.
+ */
+static int send_by_scanning(struct sorter *sorter, struct heap *heap, uint64_t limit,
+                            struct stage *to)
+{
+	struct run *runs = heap->runs;
+	size_t count = heap->count;
+	uint64_t times[FEW_RUNS] = { 0 };
+	uint8_t due[FEW_RUNS] = { 0 };
+	size_t due_count = 0;
+	int status = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		due[due_count] = (uint8_t)i;
+		times[due_count] = runs[i].time;
+		due_count += runs[i].time < limit;
+	}
+	while (!status) {
+		struct run second = { .time = limit };
+		uint64_t earliest = limit;
+		size_t first = 0;
+
+		for (size_t i = 0; i < due_count; i++) {
+			uint64_t later = MAX(times[i], earliest);
+
+			second.time = MIN(second.time, later);
+			first = times[i] < earliest ? i : first;
+			earliest = MIN(earliest, times[i]);
+		}
+		if (earliest == second.time)
+			break;
+		status = send_stretch(sorter, &runs[due[first]], &second, to);
+		times[first] = runs[due[first]].segment ? runs[due[first]].time : UINT64_MAX;
+	}
+	heap->count = 0;
+	for (size_t i = 0; i < count; i++)
+		if (runs[i].segment)
+			put_back(sorter, heap, runs[i]);
+	return status;
+}
+
 static int send_in_order(struct sorter *sorter, struct heap *heap, struct run limit,
                          struct stage *to)
 {
-	while (has_before(sorter, heap, &limit)) {
+	for (size_t turns = 1; has_before(sorter, heap, &limit); turns++) {
 		const struct run *second = &heap->runs[earlier_child(sorter, heap, 0)];
 		struct run run = heap->runs[0];
 		bool rival = heap->count > 1 && second->time < limit.time;
@@ -232,6 +282,10 @@ static int send_in_order(struct sorter *sorter, struct heap *heap, struct run li
 		if (send_stretch(sorter, &run, rival ? second : &limit, to))
 			return -1;
 		replace_first(sorter, heap, run);
+		/* A scan ends by rebuilding the heap, so it is tried ever more rarely. */
+		if (turns >= 2 && !(turns & (turns - 1)) && heap->count <= FEW_RUNS &&
+		    send_by_scanning(sorter, heap, limit.time, to))
+			return -1;
 	}
 	return 0;
 }
@@ -261,10 +315,8 @@ static int send_samples_unmerged(struct sorter *sorter, struct run limit, struct
 		while (run.segment && precedes(sorter, &run, &limit))
 			if (send_stretch(sorter, &run, &limit, to))
 				return -1;
-		if (run.segment) {
-			heap->runs[heap->count] = run;
-			sift_up(sorter, heap, heap->count++);
-		}
+		if (run.segment)
+			put_back(sorter, heap, run);
 	}
 	return 0;
 }
