@@ -61,6 +61,7 @@ static struct mapped_file *obtain(struct mapped_files *files, enum mapped_kind k
 		*file = (struct mapped_file){
 			.kind = kind,
 			.path = copy_string(path),
+			.path_length = strlen(path),
 			.short_name = short_name_of(kind, path),
 			.serial = ++files->serials,
 			.build_id = identity->build_id,
@@ -218,6 +219,7 @@ void mapped_files_take_build_id(struct mapped_files *files, const uint8_t *recor
 		kernel->build_id = build_id_parse(record);
 		kernel->serial = ++files->serials;
 		replace_string(&kernel->path, copy_string(path));
+		kernel->path_length = strlen(path);
 		if (strstr(path, "vmlinux"))
 			replace_string(&kernel->short_name, copy_string("[kernel.vmlinux]"));
 	}

@@ -27,6 +27,7 @@ static inline bool mapped_in_kernel(enum mapped_kind kind)
 struct mapped_file {
 	enum mapped_kind kind;
 	char *path;
+	size_t path_length;
 	char *short_name; /* the base name, or [module] */
 	uint64_t serial;  /* no other has had it, so it can key a cache */
 

@@ -184,14 +184,18 @@ static void get_dso(struct query_state *state, const struct column *column, stru
 	if (!is_sample(state))
 		return;
 	file = query_place(state)->file;
-	value_set_text(value, file ? file->path : unknown_name,
-	               file ? file->serial : UNKNOWN_IDENTITY);
+	if (file)
+		value_set_measured_text(value, bytes_at(file->path, file->path_length),
+		                        file->serial);
+	else
+		value_set_text(value, unknown_name, UNKNOWN_IDENTITY);
 	value->alias = file ? file->short_name : NULL;
 }
 
 static void set_function(struct value *value, const struct function *function)
 {
-	value_set_text(value, function->name, function->identity);
+	value_set_measured_text(value, bytes_at(function->name, function->length),
+	                        function->identity);
 	value->is_function = true;
 }
 
@@ -265,6 +269,13 @@ static void get_callchain_item(struct query_state *state, size_t index, struct v
 static uint64_t identify_comm(struct query_state *state)
 {
 	return query_thread(state)->comm_serial;
+}
+
+static uint64_t identify_dso(struct query_state *state)
+{
+	const struct mapped_file *file = query_place(state)->file;
+
+	return file ? file->serial : UNKNOWN_IDENTITY;
 }
 
 static uint64_t identify_sym(struct query_state *state)
@@ -354,7 +365,7 @@ const struct field field_table[] = {
 	{ "ips", get_part_length, VALUE_LIST, DUMPED, 0, SAMPLE_CALLCHAIN, "-g", .part = PART_CALLCHAIN,
 	  .item_type = VALUE_ADDRESS, .get_item = get_ips_item },
 	{ "comm", get_comm, VALUE_TEXT, FIELD_OF_THREAD_MAP | FIELD_OF_WHOLE_THREAD, NEEDS_MACHINE, .sample_bits = SAMPLE_TID, .identify = identify_comm },
-	{ "dso", get_dso, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },
+	{ "dso", get_dso, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP, .identify = identify_dso },
 	{ "sym", get_sym, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP, .identify = identify_sym },
 	{ "signature", get_signature, VALUE_TEXT, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP, .identify = identify_sym },
 	{ "symoff", get_sym, VALUE_ADDRESS, 0, NEEDS_MACHINE, .sample_bits = SAMPLE_IP },

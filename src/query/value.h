@@ -37,9 +37,15 @@ static inline void value_set_integer(struct value *value, enum value_type type, 
 	value->integer = integer;
 }
 
-static inline void value_set_text(struct value *value, const char *text, uint64_t identity)
+static inline void value_set_measured_text(struct value *value, struct bytes text,
+                                           uint64_t identity)
 {
 	value->type = VALUE_TEXT;
-	value->text = bytes_of_string(text);
+	value->text = text;
 	value->identity = identity;
+}
+
+static inline void value_set_text(struct value *value, const char *text, uint64_t identity)
+{
+	value_set_measured_text(value, bytes_of_string(text), identity);
 }

@@ -115,10 +115,10 @@ static struct function intern(const struct binary *binary, const char *text, boo
 		name->identity = binary->serial * BIT(32) + FIRST_IDENTITY + table_count(names);
 		name->demangled = is_function ? demangle(text) : NULL;
 	}
-	return (struct function){
-		.name = name->demangled ? name->demangled : (const char *)table_key(name).data,
-		.identity = name->identity,
-	};
+	text = name->demangled ? name->demangled : (const char *)table_key(name).data;
+	return (struct function){ .name = text,
+		                  .identity = name->identity,
+		                  .length = strlen(text) };
 }
 
 static struct function function_named(const struct binary *binary, const char *name)

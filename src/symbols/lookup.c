@@ -151,7 +151,9 @@ bool look_up_function(struct binaries *binaries, struct mapped_file *mapped, uin
 	struct match match;
 
 	if (mapped->kind == MAPPED_KERNEL_SYMBOL) {
-		*function = (struct function){ mapped->path, mapped->serial, offset };
+		*function = (struct function){ .name = mapped->path,
+			                       .identity = mapped->serial,
+			                       .into = offset };
 		return true;
 	}
 	match = find_symbol(binaries, mapped, offset, address);

@@ -6,6 +6,7 @@
 struct function {
 	const char *name;  /* demangled; it lives as long as the mapped file */
 	uint64_t identity; /* never 0, nor that of another name, so it can key a cache */
+	size_t length;     /* of the name; look_up_function() leaves it to its caller */
 	uint64_t into;     /* how far into it the address is */
 };
 

@@ -88,7 +88,9 @@ void place_fill_function(struct places *places, struct place *place)
 	if (!place->file || (!look_up_function(&places->binaries, place->file, place->offset,
 	                                       place->address, &place->function) &&
 	                     !look_up_signal_return(places, place)))
-		place->function = (struct function){ unknown_name, UNKNOWN_IDENTITY, 0 };
+		place->function =
+			(struct function){ .name = unknown_name, .identity = UNKNOWN_IDENTITY };
+	place->function.length = strlen(place->function.name);
 }
 
 void place_fill_rule(struct places *places, struct place *place)
