@@ -134,13 +134,16 @@ static bool is_among(uint32_t character, const char *set)
 /* Moves the characters that need no escape from the front of `name` to `text`. */
 static void copy_plain(struct buffer *text, struct bytes *name, const char *special)
 {
+	bool stops[UINT8_MAX + 1] = { 0 };
 	size_t plain = 0;
 
-	while (plain < name->size) {
-		uint32_t character;
-		size_t length = decode(bytes_from(*name, plain), &character);
+	for (; *special; special++)
+		stops[(uint8_t)*special] = true;
+	while (plain < name->size && !stops[name->data[plain]]) {
+		uint32_t character = name->data[plain];
+		size_t length = character < 0x80 ? 1 : decode(bytes_from(*name, plain), &character);
 
-		if (!length || is_control(character) || is_among(character, special))
+		if (!length || is_control(character))
 			break;
 		plain += length;
 	}

@@ -8,7 +8,7 @@
 
 enum notation { NOTATION_TEXT, NOTATION_JSON, NOTATION_TABS, NOTATION_CSV };
 
-enum { PRINTER_MEMO_BITS = 10 };
+enum { PRINTER_MEMO_BITS = 12 };
 
 struct printer {
 	struct buffer *out;
