@@ -258,10 +258,11 @@ static void get_depth(struct query_state *state, const struct column *column, st
 		value_set_integer(value, column->type, query_call_stack(state)->count);
 }
 
+/* Getting the list has collected the stack. */
 static void get_callchain_item(struct query_state *state, size_t index, struct value *value)
 {
 	const struct function *function =
-		stack_function_at(query_call_stack(state), state->machine->places, index);
+		stack_function_at(&state->functions, state->machine->places, index);
 
 	set_function(value, function);
 }

@@ -107,7 +107,7 @@ static bool has_short_name(struct set *set, const struct value *function)
 	return table_find(&set->names, buffer_bytes(&set->text));
 }
 
-bool set_has(struct set *set, const struct value *value)
+bool set_has_slowly(struct set *set, const struct value *value)
 {
 	uint64_t *memo;
 
@@ -119,11 +119,10 @@ bool set_has(struct set *set, const struct value *value)
 		       set_has_number(set, (__int128)value->real);
 	if (value->type != VALUE_TEXT || !set->memo)
 		return false;
-	memo = &set->memo[hash_word(value->identity) >> (64 - SET_MEMO_BITS)];
-	if (!value->identity || *memo >> 1 != value->identity)
-		*memo = value->identity << 1 |
-		        (has_text(set, value->text) ||
-		         (value->alias && has_text(set, bytes_of_string(value->alias))) ||
-		         (value->is_function && has_short_name(set, value)));
+	memo = set_memo(set, value->identity);
+	*memo = value->identity << 1 |
+	        (has_text(set, value->text) ||
+	         (value->alias && has_text(set, bytes_of_string(value->alias))) ||
+	         (value->is_function && has_short_name(set, value)));
 	return *memo & 1;
 }

@@ -10,7 +10,7 @@ struct range {
 	__int128 last;
 };
 
-enum { SET_MEMO_BITS = 10 };
+enum { SET_MEMO_BITS = 12 };
 
 struct set {
 	struct range *ranges;
@@ -19,8 +19,8 @@ struct set {
 	char **globs;
 	size_t glob_count;
 	struct buffer text;
-	uint64_t
-		*memo; /* recent answers: a text's identity times two, plus one if it is a member */
+	/* Recent answers: a text's identity times two, plus one if it is a member. */
+	uint64_t *memo;
 };
 
 void set_add_range(struct set *set, __int128 first, __int128 last);
@@ -47,5 +47,20 @@ static inline bool set_has_number(const struct set *set, __int128 number)
 	return set->range_count && number >= range->first && number <= range->last;
 }
 
-bool set_has(struct set *set, const struct value *value);
+static inline uint64_t *set_memo(const struct set *set, uint64_t identity)
+{
+	return &set->memo[hash_word(identity) >> (64 - SET_MEMO_BITS)];
+}
+
+/* Works the answer out, and keeps it in the memo if the value is a text. */
+bool set_has_slowly(struct set *set, const struct value *value);
+
+static inline bool set_has(struct set *set, const struct value *value)
+{
+	if (value->type == VALUE_TEXT && value->identity && set->memo &&
+	    *set_memo(set, value->identity) >> 1 == value->identity)
+		return *set_memo(set, value->identity) & 1;
+	return set_has_slowly(set, value);
+}
+
 bool pattern_matches(const char *pattern, const char *text);
