@@ -49,7 +49,6 @@ JOBS = {
     "perf-filter -C 0": "small",
     "perf-filter --pid 1 --invert": "small",
     "perf-filter --time +1s,+3s": "small",
-    "perf-filter --time 10%-20%": "small",
     "perf-filter -c worker": "small",
     "perf-filter --dsos faults": "small",
     "perf-filter -S touch_pages": "small",
@@ -123,12 +122,13 @@ def other_races() -> Iterator[Race]:
     for tool in ("perf-cat", "perf-annotate-names", "perf-dump -F tid", "perf-filter --tid 1 --invert",
                  "perf-synth-round", "perf-synth-clock --this-boot", "perf-fold", "perf-dump --summary",
                  "perf-export --to pprof", "perf-scrub"):
-        target = 1 / 2 if tool.split()[0] in ("perf-cat", "perf-annotate-names", "perf-dump") else None
+        target = 1 / 2 if tool in ("perf-cat", "perf-annotate-names", "perf-dump -F tid") else None
         yield Race("tiny", f"{tool} <{{tiny}} | cat", "cat {tiny} | cat", target)
     for name in ("events", "group", "traces"):
         for tool in ("perf-cat", "perf-filter -e '#0'", "perf-synth-round -I 100", "perf-dump -F event,tid,period"):
             yield Race("kinds", f"{tool} <{{{name}}} | cat", f"cat {{{name}}} | cat")
     yield Race("kinds", "perf-filter --where 'raw.address & 0x1000' <{traces} | cat", "cat {traces} | cat")
+    yield Race("ways", "perf-filter --time 10%-20% {small_file} | cat", "cat {small_file} | cat")
     for job, name in JOBS.items():
         yield Race("ways", f"cat {{{name}}} | {job} | cat", f"cat {{{name}}} | cat | cat")
         yield Race("ways", f"{job} {{{name}_file}} | cat", f"cat {{{name}_file}} | cat")
