@@ -57,9 +57,9 @@ static int pass_on(struct profile *profile, const struct outlined_sample *sample
 
 static unsigned needs(const struct stage *stage, const struct preamble *preamble)
 {
+	(void)stage;
 	(void)preamble;
-	return NEEDS_MACHINE | NEEDS_FRAMES | NEEDS_COUNTERS |
-	       (((const struct profile *)stage)->options.in_time_order ? NEEDS_FULL_ORDER : 0);
+	return NEEDS_MACHINE | NEEDS_FRAMES | NEEDS_COUNTERS;
 }
 
 static int describe(struct stage *stage, const struct preamble *before)

@@ -46,7 +46,6 @@ struct profile_options {
 	struct symbol_options symbols;
 	struct stack_options stacks;
 	enum frame_detail detail;
-	bool in_time_order;  /* or else only each thread's names and maps are on time */
 	bool reports_losses; /* the tool does, so no note is needed */
 };
 
