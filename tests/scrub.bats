@@ -109,7 +109,7 @@ shape() {
 	done
 	perf-cat in -o file
 	for reader in "${READERS[@]}"; do
-		assert_same <(script file -G -F event,ip,sym | grep -c touch_pages) <(script out -G -F event,ip,sym | grep -c touch_pages)
+		assert_same <(script file -G -F event,ip,sym | grep -o touch_pages | uniq -c) <(script out -G -F event,ip,sym | grep -o touch_pages | uniq -c)
 	done
 	assert_same <(perf-fold --no-inline -e 'page-faults*' in | grep -o ';main;.*touch_pages .*') \
 		<(perf-fold --no-inline -e 'page-faults*' out | grep -o ';main;.*touch_pages .*')
