@@ -200,3 +200,11 @@ record_types() {
 	run -0 perf-cat in in -o out
 	assert_output ''
 }
+
+@test "the list that a merge stores keeps its bytes, so that later releases know stored merges" {
+	generate tasks seed=1 host=a >a
+	generate tasks seed=2 host=b wall=1700000000000000000 >b
+	perf-cat a b >out
+	run -0 python3 -c 'import zlib; data = open("out", "rb").read(); print(zlib.crc32(data[data.index(b"merged1"):][:192]))'
+	assert_output 3361180814
+}

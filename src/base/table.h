@@ -41,4 +41,5 @@ static inline uint64_t hash_word(uint64_t word)
 	return (uint64_t)product ^ (uint64_t)(product >> 64);
 }
 
+/* Merged recordings store what this and hash_word() give, so neither may change. */
 uint64_t hash_bytes(struct bytes bytes);
