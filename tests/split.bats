@@ -210,3 +210,23 @@ rows() {
 	perf-split --by pid -o q in >/dev/null
 	assert_equal "$(script q.200 -F ip,dso)" "700008 (/tmp/perf-100.map)"
 }
+
+# What perf report gives as lost in each file, on one line.
+lost_in() {
+	local file
+	for file; do
+		perf report -i "$file" --stdio 2>/dev/null | sed -n 's/^# Total Lost Samples: //p'
+	done | xargs
+}
+
+@test "a piece has its own lost samples, and the merge has them all" {
+	need_perf
+	generate shared_losses | perf-cat -o in
+	perf-split -I 1s -o time in
+	perf-split --by tid -o thread in
+	assert_equal "$(lost_in in time.* thread.*)" "44 3 41 4 41"
+	perf-cat time.* -o times
+	perf-cat thread.* -o threads
+	perf-split -I 1s -o again times
+	assert_equal "$(lost_in times threads again.*)" "44 44 3 41"
+}

@@ -11,6 +11,7 @@
 #include "rewrite/filter/record_dropper.h"
 #include "rewrite/names/build_id_adder.h"
 #include "rewrite/split/key_splitter.h"
+#include "rewrite/split/loss_sharer.h"
 #include "rewrite/split/readings.h"
 #include "rewrite/split/time_splitter.h"
 #include "rewrite/split/timer.h"
@@ -126,7 +127,7 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 		key ? key_splitter_new(&pieces, key) : time_splitter_new(&pieces, limits);
 	if (has_ordered_readings(preamble))
 		*chain = increase_maker_new(*chain);
-	*chain = planner_new(*chain);
+	*chain = planner_new(loss_sharer_new(*chain));
 	if (preamble->facts.stat_config)
 		*chain = drop_rounds(*chain);
 	if (piped && !key)
