@@ -230,3 +230,18 @@ lost_in() {
 	perf-split -I 1s -o again times
 	assert_equal "$(lost_in times threads again.*)" "44 44 3 41"
 }
+
+@test "every piece is written though nobody takes the names" {
+	generate at_times times=5,15,25 >in
+	mkfifo names
+	# shellcheck disable=SC2094
+	exec {both}<>names {unread}>names {both}<&-
+	exec {full}>/dev/full
+	for fd in "$unread" "$full"; do
+		rm -f p.*
+		# shellcheck disable=SC2016
+		run -1 bash -c 'perf-split -I 10 -o p in >&"$1"' - "$fd"
+		assert_output --regexp '^perf-split: stdout: .* from p.00000001 on are not printed$'
+		assert_equal "$(rows period p.* | xargs)" "1 1 1"
+	done
+}

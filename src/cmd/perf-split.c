@@ -78,8 +78,10 @@ static int check_options(struct run *run)
 
 static int look_ahead(struct run *run)
 {
+	(void)run;
 	pieces.sink = shared.sink;
-	pieces.list = &run->output;
+	if (output_open(&pieces.list, NULL))
+		return -1;
 	return piece_names_init(&pieces.names, shared.output);
 }
 
@@ -139,12 +141,12 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 
 static int close_pieces(struct run *run, enum ending ending)
 {
+	(void)run;
 	if (splitter && (key ? key_splitter_conclude : time_splitter_conclude)(splitter, ending)) {
-		if (!run->output.consumer_left)
-			console_say(error_message());
+		console_say(error_message());
 		return STATUS_FAILED;
 	}
-	return ending == ENDING_WELL ? 0 : STATUS_FAILED;
+	return ending == ENDING_WELL && !pieces.list.failed ? 0 : STATUS_FAILED;
 }
 
 static void clean_up(void)

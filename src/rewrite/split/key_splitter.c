@@ -343,7 +343,7 @@ int key_splitter_conclude(struct stage *stage, enum ending ending)
 	char *failure = NULL;
 
 	TABLE_FOR_EACH(struct group, group, &splitter->groups) {
-		bool gives_up = failure && !splitter->set->list->failed && !group->piece;
+		bool gives_up = failure && !group->piece;
 
 		if (!gives_up && complete(splitter, group, ending) && !failure)
 			failure = copy_string(error_message());

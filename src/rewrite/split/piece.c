@@ -23,6 +23,7 @@ int piece_set_describe(struct piece_set *set, const struct preamble *preamble,
 void piece_set_free(struct piece_set *set)
 {
 	retention_free(&set->retention);
+	output_free(&set->list);
 	preamble_free(set->preamble);
 }
 
@@ -42,11 +43,16 @@ int piece_open(struct piece *piece, const struct piece_set *set, char *name)
 	return status;
 }
 
-static int announce(struct piece_set *set, const char *name)
+/* The pieces matter more than their names: a live stream cannot be had again. */
+static void announce(struct piece_set *set, const char *name)
 {
 	retention_add(&set->retention, name);
-	buffer_printf(&set->list->pending, "%s\n", name);
-	return output_flush(set->list);
+	if (set->list.failed)
+		return;
+	buffer_printf(&set->list.pending, "%s\n", name);
+	if (output_flush(&set->list))
+		note("%s; pieces are still written, but their names from %s on are not printed",
+		     error_message(), name);
 }
 
 int piece_close(struct piece *piece, struct piece_set *set, enum ending ending)
@@ -59,7 +65,7 @@ int piece_close(struct piece *piece, struct piece_set *set, enum ending ending)
 	is_kept = ending != ENDING_FAILED || piece->sink.has_data;
 	status |= sink_close(&piece->sink, ending);
 	if (!status && is_kept && !output->file.partial)
-		status = announce(set, output->name);
+		announce(set, output->name);
 	piece_discard(piece);
 	return status;
 }

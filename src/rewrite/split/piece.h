@@ -10,7 +10,7 @@ struct piece_set {
 	struct sink_options sink;
 	struct piece_names names;
 	struct retention retention;
-	struct output *list; /* gets the name of each piece that is complete */
+	struct output list; /* gets the name of each piece that is complete */
 
 	struct preamble *preamble; /* a clone, which outlives a failure further up */
 };
