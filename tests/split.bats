@@ -245,3 +245,9 @@ lost_in() {
 		assert_equal "$(rows period p.* | xargs)" "1 1 1"
 	done
 }
+
+@test "a failure to write says how many pieces are missing" {
+	generate many_threads threads=20 turns=400 >in
+	run -1 bash -c 'ulimit -f 8; perf-split --by tid -o p in'
+	assert_output --partial "4 of the 20 pieces could not be begun"
+}

@@ -341,13 +341,17 @@ int key_splitter_conclude(struct stage *stage, enum ending ending)
 {
 	struct key_splitter *splitter = (struct key_splitter *)stage;
 	char *failure = NULL;
+	size_t left_out = 0;
 
 	TABLE_FOR_EACH(struct group, group, &splitter->groups) {
-		bool gives_up = failure && !group->piece;
-
-		if (!gives_up && complete(splitter, group, ending) && !failure)
+		if (failure && !group->piece)
+			left_out++;
+		else if (complete(splitter, group, ending) && !failure)
 			failure = copy_string(error_message());
 	}
+	if (left_out)
+		note("%zu of the %zu pieces could not be begun", left_out,
+		     table_count(&splitter->groups));
 	if (!failure)
 		return 0;
 	error_set("%s", failure);
