@@ -39,7 +39,7 @@ static int validate_ending(const struct reader *reader)
 	if (rest.size > 1 && text_prefix_length(rest) == rest.size)
 		return fail_for_garbage(rest);
 	if (rest.size)
-		return fail("truncated inside a record; was the writer killed, or the disk full?");
+		return fail("truncated inside a record (was the writer killed, or the disk full?)");
 	if (reader->intake.decompressor.output.size)
 		return fail(
 			"truncated: the compressed data ends inside a record; perf record -z can "
