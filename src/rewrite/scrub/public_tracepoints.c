@@ -68,8 +68,9 @@ static void add_print_format(const struct tracepoint_fields *fields, struct buff
 	struct buffer arguments = { 0 };
 
 	buffer_add_string(format, "\nprint fmt: \"");
-	for (const struct tracepoint_field *field = fields->all;
-	     field < fields->all + fields->count; field++) {
+	for (size_t i = 0; i < fields->count; i++) {
+		const struct tracepoint_field *field = &fields->all[i];
+
 		if (!is_number(field))
 			continue;
 		buffer_printf(format, "%s%s=%s", arguments.size ? " " : "", field->name,

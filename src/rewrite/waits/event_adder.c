@@ -11,7 +11,7 @@
 
 struct id_adder {
 	struct stage stage;
-	struct translation translation; /* `to` is NULL if nothing needs to change */
+	struct translation translation;
 };
 
 static bool has_room(const struct preamble *preamble)
@@ -31,24 +31,42 @@ static uint64_t listed_id(struct translation *translation, const struct event *e
 
 static int describe(struct stage *stage, const struct preamble *before)
 {
+	struct translation *translation = &((struct id_adder *)stage)->translation;
 	struct preamble *out;
 
 	(void)before;
+	*translation = (struct translation){ .from = stage->in, .to = stage->in, .id = listed_id };
 	if (has_room(stage->in))
 		return stage_describe(stage->next, stage->in);
-	out = preamble_copy(stage->in);
+	translation->to = out = preamble_copy(stage->in);
 	FOR_EACH_EVENT(event, out)
 		event->attr.sample_type |= SAMPLE_IDENTIFIER;
-	((struct id_adder *)stage)->translation =
-		(struct translation){ .from = stage->in, .to = out, .id = listed_id };
 	return stage_publish(stage, out);
+}
+
+static inline bool can_stay(const struct translation *translation, const uint8_t *record)
+{
+	const struct preamble *preamble = translation->from;
+	uint64_t id;
+
+	if (translation->to != preamble)
+		return false;
+	if (preamble->event_count > 1)
+		return true;
+	id = record_type(record) == RECORD_SAMPLE
+	             ? load64(record + plan_id_offset(&preamble->events->plan))
+	             : record_id(preamble, record);
+	return !id || id_owner(preamble, id);
 }
 
 static int take_samples(struct stage *stage, struct bytes samples)
 {
 	struct translation *translation = &((struct id_adder *)stage)->translation;
+	bool all_stay = true;
 
-	if (!translation->to)
+	FOR_EACH_RECORD(sample, samples)
+		all_stay &= can_stay(translation, sample);
+	if (all_stay)
 		return stage_samples(stage->next, samples);
 	FOR_EACH_RECORD(sample, samples)
 		if (translate(translation, sample, &stage->made))
@@ -60,7 +78,7 @@ static int take_record(struct stage *stage, const uint8_t *record)
 {
 	struct translation *translation = &((struct id_adder *)stage)->translation;
 
-	if (!translation->to || !is_kernel_record(record))
+	if (!is_kernel_record(record) || can_stay(translation, record))
 		return stage_record(stage->next, record);
 	return translate(translation, record, &stage->made) ? -1 : stage_send_made(stage);
 }
