@@ -39,11 +39,9 @@ what_samples_are() {
 	workload family family.c
 	record one -e page-faults -c 1 ./family
 	perf record -q --no-bpf-event -e page-faults -c 3 -g -d -o two ./family
-	record three -e minor-faults,page-faults --sample-cpu ./family
-	# Now and then perf cannot read a pipe that it has compressed itself.
-	perf-cat -z three >packed
-	emit pipe perf-cat one two packed
-	perf-cat packed two one -o file
+	record three -e minor-faults,page-faults --sample-cpu -z ./family
+	emit pipe perf-cat one two three
+	perf-cat three two one -o file
 	for reader in "${READERS[@]}"; do
 		for recording in pipe file; do
 			assert_same <(for part in one two three; do report_totals "$part"; done |

@@ -95,7 +95,10 @@ script() {
 
 # Prints "EVENT TOTAL" for each event that has samples, as perf report adds them up.
 report_totals() {
-	read_with "${reader:-${READERS[0]}}" "$1" report --stdio --no-group --no-children -g none -s comm --itrace=e 2>/dev/null |
+	local apart=()
+	# Where there is no group, --no-group makes perf 6.1 crash on one pipe in a hundred.
+	! grep -qa anon_group "$1" || apart=(--no-group)
+	read_with "${reader:-${READERS[0]}}" "$1" report --stdio "${apart[@]}" --no-children -g none -s comm --itrace=e 2>/dev/null |
 		sed -n "s/^# Samples: .* of events\{0,1\} '\(.*\)'/\1/p; s/^# Event count (approx.): //p" |
 		paste -d' ' - - | awk '$NF' | sort
 }
