@@ -120,6 +120,11 @@ reported() {
 	done
 }
 
+@test "a sole event keeps the samples whose id it does not list" {
+	generate switching stray_id=13 | perf-synth-wait >out
+	assert_equal "$(perf-dump -F event out | sort | uniq -c | xargs)" '2 context-switches 1 off-cpu'
+}
+
 @test "--state chooses" {
 	need_perf
 	assert_equal "$(STATE=blocked waits_in 'out:1 in:5 preempt:7 in:8')" '4 400001,'

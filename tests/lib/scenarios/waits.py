@@ -70,7 +70,7 @@ def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_
 
 
 def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchain", per_round=50, others=0,
-              clock=0):
+              clock=0, stray_id=0):
     """Thread 100 by its SWITCH records. A step is WHAT:MILLISECONDS[:CPU], and `tick` only tells the time."""
     event = rec.event("context-switches", 1, 3, parts=parts, period=1, ids=[11, 12],
                       flags="sample_id_all context_switch")
@@ -94,6 +94,8 @@ def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchai
             rec.task(r.EXIT, 100, 100, 1, where["time"], cpu=int(cpu))
         elif what == "tick":
             rec.comm("other", 200, **where)
+    if stray_id:
+        rec.sample(event, START, 100, ip=APP, period=1, id=stray_id)
     rec.write_rounds(per_round)
     if "untold" in story:
         rec.side(r.LOST_SAMPLES, rec.words([2]))
