@@ -263,8 +263,10 @@ void add_folded_name(struct buffer *text, struct bytes name)
 {
 	size_t start = text->size;
 
+	if (!name.size)
+		return;
 	text_add_escaped(text, name, "");
 	for (uint8_t *at = text->data + start;
-	     name.size && (at = memchr(at, ';', (size_t)(text->data + text->size - at)));)
+	     (at = memchr(at, ';', (size_t)(text->data + text->size - at)));)
 		*at = ':';
 }
