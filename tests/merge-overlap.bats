@@ -66,6 +66,26 @@ record_types() {
 	done
 }
 
+@test "the files of perf record --switch-output are one recording" {
+	need_recorder
+	# Each file's header has the free memory of its own moment, so the program takes more and more.
+	perf record -q -B --no-bpf-event -e cpu-clock -F 1000 -o part --switch-output python3 -c '
+import os, signal, time
+held = []
+for _ in range(3):
+    held.append(b"x" * 30_000_000)
+    os.kill(os.getppid(), signal.SIGUSR2)
+    time.sleep(0.1)'
+	parts=(part.*)
+	((${#parts[@]} >= 3))
+	perf-cat "${parts[@]:1}" -o later
+	emit out perf-cat "${parts[0]}" later "${parts[1]}"
+	for reader in "${READERS[@]}"; do
+		assert_same <(for part in part.*; do script "$part" --ns -F comm,pid,time,period,ip,sym,dso; done | sort) \
+			<(script out --ns -F comm,pid,time,period,ip,sym,dso | sort)
+	done
+}
+
 @test "counters that samples read keep their weights, whichever way the pieces overlap" {
 	for inherit in 0 1; do
 		generate group inherit="$inherit" >in

@@ -36,6 +36,15 @@ static bool was_injected(const struct preamble *preamble)
 	return bytes_equal(feature_take_string(&words), bytes_of_string("inject"));
 }
 
+/* perf record --switch-output writes each file's header anew. */
+static bool was_rotated(const struct preamble *preamble)
+{
+	static const char option[] = "--switch-output";
+	struct bytes command = preamble_feature(preamble, FEATURE_CMDLINE);
+
+	return command.size && memmem(command.data, command.size, option, strlen(option));
+}
+
 struct identity identity_of(const struct survey *survey)
 {
 	const struct preamble *preamble = survey->preamble;
@@ -43,17 +52,20 @@ struct identity identity_of(const struct survey *survey)
 	struct bytes host = preamble_text(preamble, FEATURE_HOSTNAME);
 	/* It gives each node's free memory to the kilobyte, which differs from run to run. */
 	struct bytes memory = preamble_feature(preamble, FEATURE_NUMA_TOPOLOGY);
-	bool has_memory = memory.size > 4;
+	bool rotated = was_rotated(preamble);
+	bool has_memory = memory.size > 4 && !rotated;
 	struct identity identity = {
 		.machine = hash_pair(host, preamble_text(preamble, FEATURE_OSRELEASE)),
 		/* In a file, perf inject keeps the first and replaces the second. */
 		.run = has_memory ? hash_bytes(memory)
-		                  : hash_pair(preamble_feature(preamble, FEATURE_CMDLINE), memory),
+		                  : hash_pair(preamble_feature(preamble, FEATURE_CMDLINE),
+		                              rotated ? bytes_at(NULL, 0) : memory),
 		.opening = opening_hash(survey),
 		.workload_pid = preamble->facts.workload_pid,
 		.clock = (int16_t)(first->attr.flags & ATTR_USE_CLOCKID ? first->attr.clockid : -1),
 		.evidence = (host.size ? HAS_HOST_NAME : 0) | (has_memory ? HAS_FREE_MEMORY : 0) |
-		            (was_injected(preamble) ? WAS_INJECTED : 0),
+		            (was_injected(preamble) ? WAS_INJECTED : 0) |
+		            (rotated ? WAS_ROTATED : 0),
 		.timed = first->plan.from_end[PART_TIME]     ? TIMED_ALL
 		         : plan_has(&first->plan, PART_TIME) ? TIMED_SAMPLES
 		                                             : TIMED_NONE,
@@ -99,9 +111,9 @@ static bool runs_agree(const struct identity *a, const struct identity *b)
 	/* Into a pipe, perf inject writes a header that is all its own. */
 	if ((a->evidence | b->evidence) & WAS_INJECTED && same_opening)
 		return true;
-	/* The later pieces of a split recording have openings of their own. */
+	/* The later pieces of a split or rotated recording have openings of their own. */
 	return a->machine == b->machine && a->run == b->run &&
-	       (a->evidence & HAS_FREE_MEMORY || agree(a->opening, b->opening));
+	       (a->evidence & (HAS_FREE_MEMORY | WAS_ROTATED) || agree(a->opening, b->opening));
 }
 
 bool may_be_one_capture(const struct identity *a, const struct identity *b)

@@ -8,7 +8,7 @@
 
 enum timed_records { TIMED_NONE, TIMED_SAMPLES, TIMED_ALL };
 
-enum evidence { HAS_HOST_NAME = 1, HAS_FREE_MEMORY = 2, WAS_INJECTED = 4 };
+enum evidence { HAS_HOST_NAME = 1, HAS_FREE_MEMORY = 2, WAS_INJECTED = 4, WAS_ROTATED = 8 };
 
 /* Merged recordings store this as it is: see manifest.h. A member that is 0 is unknown. */
 struct identity {
