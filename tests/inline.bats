@@ -256,6 +256,14 @@ reads_split_dwarf() {
 	assert_equal "$(perf-fold in)" "app;caller;hand_over;serve;twice;store 1"
 }
 
+@test "a kernel function that was interrupted at its first byte is not taken for its padding" {
+	printf '%s\n' 'ffffffff81000000 T _text' 'ffffffff81000100 T __pfx_work' 'ffffffff81000110 T work' \
+		'ffffffff81000200 T asm_common_interrupt' 'ffffffff81000300 T last' >symbols
+	echo '204 110' >stacks
+	generate in_code stacks=stacks kind=kernel build_id=x1234 >in
+	assert_equal "$(perf-fold --kallsyms symbols in)" "app;work;asm_common_interrupt 1"
+}
+
 @test "samples that wait for the kernel's symbols or for decompression get the same stacks" {
 	need_recorder -g -m 2048
 	workload faults faults.c -g

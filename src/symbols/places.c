@@ -83,6 +83,20 @@ static bool look_up_signal_return(struct places *places, struct place *place)
 	        !strcmp(next->name, "__kernel_rt_sigreturn"));
 }
 
+/*
+ * Likewise, an interrupt returns to where it came, which may be a function's first byte. x86
+ * kernels give the padding before that a name, which this replaces.
+ */
+static void skip_kernel_padding(struct places *places, struct place *place)
+{
+	struct function next;
+
+	if (mapped_in_kernel(place->file->kind) && starts_with(place->function.name, "__pfx_") &&
+	    look_up_function(&places->binaries, place->file, place->offset + 1, place->address + 1,
+	                     &next))
+		place->function = next;
+}
+
 void place_fill_function(struct places *places, struct place *place)
 {
 	if (!place->file || (!look_up_function(&places->binaries, place->file, place->offset,
@@ -90,6 +104,8 @@ void place_fill_function(struct places *places, struct place *place)
 	                     !look_up_signal_return(places, place)))
 		place->function =
 			(struct function){ .name = unknown_name, .identity = UNKNOWN_IDENTITY };
+	else
+		skip_kernel_padding(places, place);
 	place->function.length = strlen(place->function.name);
 }
 
