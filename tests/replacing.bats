@@ -35,6 +35,20 @@ clean_up() {
 	assert_files in
 }
 
+@test "a recording without samples does not push another out of FILE.old" {
+	generate tasks >data
+	cp data copy
+	generate tasks samples=0 >nothing
+	for next in nothing nothing copy; do
+		perf-cat "$next" | perf-cat -o data
+		cmp data.old copy
+	done
+	head -c -20 nothing >data
+	cp data damaged
+	perf-cat copy | perf-cat -o data
+	cmp data.old damaged
+}
+
 @test "a recording that is replaced from a pipe is kept as FILE.old" {
 	generate tasks >data
 	cp data copy

@@ -39,6 +39,12 @@ static inline bool is_stat_record(const uint8_t *record)
 	       record_type(record) <= RECORD_STAT_ROUND;
 }
 
+/* Besides samples, these are what a recording is made for. */
+static inline bool is_data_record(const uint8_t *record)
+{
+	return is_stat_record(record) || record_type(record) == RECORD_AUXTRACE;
+}
+
 #define STAT_UNCLOSED_NOTE                                                                         \
 	"left out the last counts, whose round is missing; perf-synth-round closes it"
 

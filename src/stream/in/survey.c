@@ -5,9 +5,11 @@
 
 struct surveyor {
 	struct stage stage;
+	const struct recording *recording;
 	struct survey *survey;
 	struct sweeps sweeps;
 	bool in_opening;
+	bool has_data;
 };
 
 static int describe(struct stage *stage, const struct preamble *before)
@@ -23,6 +25,7 @@ static int see_samples(struct stage *stage, struct bytes samples)
 	struct time_range times = surveyor->survey->samples;
 
 	surveyor->in_opening = false;
+	surveyor->has_data = true;
 	FOR_EACH_RECORD(sample, samples)
 		time_range_add(&times, sample_time(stage->in, sample));
 	surveyor->survey->samples = times;
@@ -35,6 +38,7 @@ static int see_record(struct stage *stage, const uint8_t *record)
 {
 	struct surveyor *surveyor = (struct surveyor *)stage;
 
+	surveyor->has_data |= is_data_record(record);
 	surveyor->in_opening &= !ends_opening(record_type(record));
 	if (surveyor->in_opening)
 		buffer_add(&surveyor->survey->opening, record_bytes(record));
@@ -46,12 +50,22 @@ static int see_record(struct stage *stage, const uint8_t *record)
 	return 0;
 }
 
+static int finish(struct stage *stage)
+{
+	struct surveyor *surveyor = (struct surveyor *)stage;
+
+	surveyor->survey->is_empty = !surveyor->has_data && !recording_damage(surveyor->recording);
+	return 0;
+}
+
 static bool is_done(const struct surveyor *surveyor, enum survey_depth depth)
 {
 	const struct preamble *preamble = surveyor->survey->preamble;
 
 	if (!preamble || depth == SURVEY_EVERYTHING)
 		return false;
+	if (depth == SURVEY_FIRST_DATA)
+		return surveyor->has_data;
 	if (depth == SURVEY_PREAMBLE || !preamble_samples(preamble, SAMPLE_TIME))
 		return true;
 	return surveyor->sweeps.bound;
@@ -87,8 +101,10 @@ int survey_recording(struct recording *recording, enum survey_depth depth, struc
 		.describe = describe,
 		.samples = see_samples,
 		.record = see_record,
+		.finish = finish,
 	};
 	struct surveyor surveyor = { .stage.ops = &ops,
+		                     .recording = recording,
 		                     .survey = survey,
 		                     .in_opening = depth == SURVEY_PREAMBLE };
 

@@ -9,10 +9,12 @@ struct survey {
 	struct time_range samples; /* in a stream of counts alone, from 0 to its last round */
 	struct time_range records;
 	struct buffer opening; /* for SURVEY_PREAMBLE: the records before the first sample */
+	bool is_empty;         /* it ended soundly, without samples, counts or a hardware trace */
 };
 
 enum survey_depth {
 	SURVEY_PREAMBLE,
+	SURVEY_FIRST_DATA,
 	SURVEY_START, /* far enough to be sure of the earliest times */
 	SURVEY_EVERYTHING,
 };

@@ -80,6 +80,20 @@ bool replacement_target_exists(const struct replacement *replacement)
 	return !access(replacement->target, F_OK);
 }
 
+static char *name_of_old(const struct replacement *replacement)
+{
+	return format_string("%s.old", replacement->target);
+}
+
+bool replacement_old_exists(const struct replacement *replacement)
+{
+	char *name = name_of_old(replacement);
+	bool exists = !access(name, F_OK);
+
+	free(name);
+	return exists;
+}
+
 /* Text has no NUL. The magic would not do: --salvage reads recordings that lack it. */
 static bool may_be_recording(const char *path)
 {
@@ -207,7 +221,7 @@ static int replace(struct replacement *replacement, int fd, const struct stat *o
 	if (fsync(fd))
 		return fail_at(target);
 	if (must_keep_old(replacement))
-		old_name = format_string("%s.old", target);
+		old_name = name_of_old(replacement);
 	if (!take_permissions(fd, target, old) || !rename_into_place(replacement, old_name))
 		status = overwrite(replacement, fd, old_name);
 	free(old_name);

@@ -17,6 +17,7 @@ struct replacement {
 int replacement_open(struct replacement *replacement, const char *target);
 
 bool replacement_target_exists(const struct replacement *replacement);
+bool replacement_old_exists(const struct replacement *replacement);
 
 /* Gives the contents of `fd` the target's name, owner and mode. If it fails, the partial stays. */
 int replacement_commit(struct replacement *replacement, int fd);
