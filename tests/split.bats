@@ -231,6 +231,14 @@ lost_in() {
 	assert_equal "$(lost_in times threads again.*)" "44 44 3 41"
 }
 
+@test "the tail that perf-filter keeps has its own lost samples too" {
+	need_perf
+	generate shared_losses | perf-cat -o in
+	perf-filter --time -500ms, in -o saved
+	perf-cat in | perf-filter --time -500ms, -o piped
+	assert_equal "$(lost_in saved piped)" "41 41"
+}
+
 @test "every piece is written though nobody takes the names" {
 	generate at_times times=5,15,25 >in
 	mkfifo names

@@ -9,6 +9,7 @@
 #include "rewrite/filter/sample_selector.h"
 #include "rewrite/filter/stripper.h"
 #include "rewrite/filter/tail_holder.h"
+#include "rewrite/loss_sharer.h"
 #include "rewrite/ungrouper.h"
 #include "rewrite/unwinder.h"
 #include "stream/in/survey.h"
@@ -198,7 +199,7 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 		*chain = pruner_new(PRUNE_EVERYWHERE, *chain);
 	else if (time_spans_are_tail(&request.spans) && !request.invert &&
 	         !preamble->facts.stat_config)
-		*chain = pruner_new(PRUNE_BEFORE_SAMPLES, *chain);
+		*chain = loss_sharer_new(pruner_new(PRUNE_BEFORE_SAMPLES, *chain));
 	/* Frames that are still inside a copy of the stack cannot be counted. */
 	if (stripping.max_stack && copies_stacks(preamble) &&
 	    !(stripping.sample_bits & SAMPLE_STACK_USER))

@@ -1,4 +1,4 @@
-#include "rewrite/split/loss_sharer.h"
+#include "rewrite/loss_sharer.h"
 
 #include "base/memory.h"
 #include "base/table.h"
