@@ -116,6 +116,17 @@ stripped_library() {
 	assert_same expected <(perf-dump --sorted -F sym in)
 }
 
+@test "a pipe, which has no build id for the running kernel, gets perf's cache too" {
+	need_recorder -e cpu-clock:k
+	record in -e cpu-clock:k -F 10000 dd if=/dev/zero of=/dev/null count=100000 2>/dev/null
+	perf-dump -F sym in >expected
+	grep -qv unknown expected || skip "the kernel hides its addresses"
+	id=$(perf buildid-list -k)
+	mkdir -p "$HOME/.debug/.build-id/${id:0:2}/${id:2}"
+	sed -E 's/ ([tTW]) ([^_])/ \1 CACHED\2/' /proc/kallsyms >"$HOME/.debug/.build-id/${id:0:2}/${id:2}/kallsyms"
+	perf-dump -F sym in | grep -c ^CACHED >/dev/null
+}
+
 # shellcheck disable=SC2016
 @test "OCaml's names are demangled" {
 	library lib.so 'int camlShop__total_81(void) { return 1; } int caml_alloc(void) { return 2; }

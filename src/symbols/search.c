@@ -141,7 +141,7 @@ static void list_paths_in_process(struct search *search, const struct mapped_fil
 		paths_add(paths, "/proc/%d/exe", (int)mapped->pid);
 }
 
-static struct build_id wanted_build_id(const struct mapped_file *mapped)
+struct build_id wanted_build_id(const struct mapped_file *mapped)
 {
 	struct build_id id = mapped_file_build_id(mapped);
 

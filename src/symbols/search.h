@@ -27,3 +27,6 @@ bool is_from_inject(const struct mapped_file *mapped);
 /* Of the running kernel, or of one of its modules. */
 struct build_id running_build_id(const struct mapped_file *mapped);
 bool kernel_is_running(const struct mapped_files *recorded);
+
+/* The recorded one. A pipe has none for the kernel, so then the running kernel's, if that is it. */
+struct build_id wanted_build_id(const struct mapped_file *mapped);

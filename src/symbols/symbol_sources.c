@@ -45,14 +45,16 @@ static void from_recording_directory(struct binary *kernel)
 static void from_cached_kallsyms(struct binary *kernel)
 {
 	const struct search *search = kernel->search;
+	const struct mapped_files *recorded = search->recorded;
+	/* Only with the reference address can a list from another boot be moved into place. */
+	struct build_id id = recorded->reference_address ? wanted_build_id(recorded->kernel)
+	                                                 : recorded->kernel->build_id;
 	struct paths paths = { 0 };
 
 	if (!search->options.kallsyms)
-		paths_add_perf_cache(&paths, &search->options, &search->recorded->kernel->build_id,
-		                     "/kallsyms");
+		paths_add_perf_cache(&paths, &search->options, &id, "/kallsyms");
 	add_kallsyms(&kernel->symbols, &paths);
-	kernel->modules_are_elsewhere =
-		kernel->symbols.count && kernel_is_running(search->recorded);
+	kernel->modules_are_elsewhere = kernel->symbols.count && kernel_is_running(recorded);
 }
 
 static void from_running_kernel(struct binary *kernel)
