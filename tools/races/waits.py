@@ -5,16 +5,18 @@ from .workshop import RECORD, ROOT, Race
 SWITCHES = "-e context-switches/period=1/ --switch-events -g"
 SCHEDULER = f"{ROOT}/tests/lib/generate scheduler switches=500000 threads=200 cpus=8 --file"
 
+# With its default buffers, perf record takes about 600 of these samples from each CPU at a time.
 INPUTS = {
-    "scheduler": f"{SCHEDULER} frames=0 >$OUT",
-    "scheduler_chains": f"{SCHEDULER} frames=12 >$OUT",
+    "scheduler": f"{SCHEDULER} per_round=5000 frames=0 >$OUT",
+    "scheduler_chains": f"{SCHEDULER} per_round=5000 frames=12 >$OUT",
+    "scheduler_trickle": f"{SCHEDULER} per_round=50 frames=0 >$OUT",
     "ping_pong": f"{RECORD} {SWITCHES} taskset -c 0 perf bench sched pipe -l 200000 >$OUT",
 }
 
 
 def races() -> list[Race]:
     return [
-        Race("waits", "perf-synth-wait {scheduler}", "perf sched timehist -i {scheduler}", 10),
-        Race("waits", "perf-synth-wait {scheduler_chains}", "perf sched timehist -i {scheduler_chains}", 10),
+        *(Race("waits", f"perf-synth-wait {{{name}}}", f"perf sched timehist -i {{{name}}}", 10)
+          for name in ("scheduler", "scheduler_chains", "scheduler_trickle")),
         Race("waits", "perf-synth-wait {ping_pong} | cat", "cat {ping_pong} | cat"),
     ]

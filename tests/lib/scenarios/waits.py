@@ -34,7 +34,7 @@ def thread_map(rec, *tids):
     rec.add(r.THREAD_MAP, rec.pack("Q", len(tids)) + b"".join(rec.pack("q", tid) + bytes(16) for tid in tids))
 
 
-def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_cpus=0, frames=1):
+def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_cpus=0, frames=1, per_round=50):
     """sched_switch on every CPU. In the end each thread has returned and died. Rows: tid, state, wait."""
     rng = random.Random(seed)
     event = rec.event("sched:sched_switch", 2, 310, parts="ip tid time id cpu period raw" + " callchain" * bool(frames),
@@ -65,7 +65,7 @@ def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_
         rec.place(rec.sample_bytes(event, time=time, pid=100 * bool(left), tid=left, cpu=cpu, period=1, ip=APP,
                                    callchain=chain, raw=raw), time, cpu)
         running[cpu] = returned
-    rec.write_rounds()
+    rec.write_rounds(per_round)
     return rows
 
 
