@@ -169,6 +169,12 @@ period_total() {
 	done
 }
 
+@test "a field whose removal would mix the events up is not removed" {
+	generate ids_in_place_by_chance >in
+	assert_refused 1 "could no longer be told apart" perf-filter --strip addr in
+	assert_refused 1 "could no longer be told apart" perf-scrub in
+}
+
 @test "--strip kernel leaves no kernel address" {
 	generate tasks | perf-filter --strip kernel >out
 	assert_samples out "$(generate tasks --expect | grep -vc kernel)"

@@ -277,3 +277,15 @@ char *preamble_event_names(const struct preamble *preamble)
 		buffer_printf(&names, "%s%s", names.size ? ", " : "", event->name);
 	return buffer_string(&names);
 }
+
+bool preamble_ids_line_up(const struct preamble *preamble)
+{
+	bool sampled = false;
+	bool lined_up = preamble->id_offset;
+
+	FOR_EACH_EVENT(event, preamble) {
+		sampled |= event->plan.count != 0;
+		lined_up &= plan_id_offset(&event->plan) == preamble->id_offset;
+	}
+	return preamble->event_count == 1 || !sampled || lined_up;
+}

@@ -87,6 +87,9 @@ void preamble_free(struct preamble *preamble);
 /* Call after changing events: works out plans and the id index. */
 void preamble_seal(struct preamble *preamble);
 
+/* They must, since perf finds every sample's id where the first event has it. */
+bool preamble_ids_line_up(const struct preamble *preamble);
+
 struct event *preamble_add_event(struct preamble *preamble, struct bytes attr, struct bytes ids);
 struct event *preamble_copy_event(struct preamble *preamble, const struct event *event);
 void preamble_remove_event(struct preamble *preamble, size_t index);

@@ -31,6 +31,11 @@ int stage_publish(struct stage *stage, struct preamble *edited)
 	int status;
 
 	preamble_seal(edited);
+	if (!preamble_ids_line_up(edited)) {
+		preamble_free(edited);
+		return fail("the events' samples could no longer be told apart, since their ids "
+		            "would not be in one same place");
+	}
 	descriptors_refresh(edited);
 	stage->out = edited;
 	status = stage_describe(stage->next, edited);

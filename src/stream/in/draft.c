@@ -3,19 +3,6 @@
 #include "stream/descriptors.h"
 #include "stream/in/validate.h"
 
-/* perf finds every sample's id where the first event has it. */
-static bool ids_line_up(const struct preamble *preamble)
-{
-	bool sampled = false;
-	bool lined_up = preamble->id_offset;
-
-	FOR_EACH_EVENT(event, preamble) {
-		sampled |= event->plan.count != 0;
-		lined_up &= plan_id_offset(&event->plan) == preamble->id_offset;
-	}
-	return preamble->event_count == 1 || !sampled || lined_up;
-}
-
 static bool takes_over_ids(const struct preamble *draft, const struct preamble *published)
 {
 	FOR_EACH_EVENT(event, published)
@@ -29,7 +16,7 @@ static bool takes_over_ids(const struct preamble *draft, const struct preamble *
 int draft_validate(const struct preamble *draft, const struct preamble *published,
                    struct bytes held)
 {
-	if (!ids_line_up(draft))
+	if (!preamble_ids_line_up(draft))
 		return fail("the events have no id in one same place, so their samples cannot be "
 		            "told apart");
 	if (published && takes_over_ids(draft, published))

@@ -82,3 +82,13 @@ def build_like(rec):
         for extra in (1, 2):
             rec.sample(event, START + 10 * n + extra, 100, ip=16, period=1)
     rec.write_rounds()
+
+
+def ids_in_place_by_chance(rec):
+    """Two events have their ids in the same place, but one of them behind a data address."""
+    events = [rec.event("cpu-clock", ids=[1], parts="ip tid time id"),
+              rec.event("page-faults", 1, 2, ids=[2], parts="tid time addr id")]
+    begin(rec)
+    for event in events:
+        rec.sample(event, START, 100)
+    rec.write_rounds()
