@@ -228,41 +228,43 @@ static void put_back(const struct sorter *sorter, struct heap *heap, struct run 
 	sift_up(sorter, heap, heap->count++);
 }
 
+/* Drops the first of `count` ascending keys and puts `key` in its place, without a branch. */
+static inline void replace_least(uint64_t *keys, size_t count, uint64_t key)
+{
+	for (size_t i = 0; i < count; i++)
+		keys[i] = MIN(MAX(keys[i], key), keys[i + 1]);
+}
+
 /*
- * Where a few runs take turns at random, the heap's branches are mispredicted, and it is faster
- * to look at each front. It stops at a tie or at `limit`'s time, and leaves those to the heap.
+ * Where a few runs take turns at random, the heap's branches are mispredicted, and a sorted list
+ * is faster. A key there is a front's time since `start`, times FEW_RUNS, plus its run's index.
+ * It stops at a tie or at `limit`, and leaves those to the heap.
  */
-static int send_by_scanning(struct sorter *sorter, struct heap *heap, uint64_t limit,
-                            struct stage *to)
+static int send_by_list(struct sorter *sorter, struct heap *heap, uint64_t limit, struct stage *to)
 {
 	struct run *runs = heap->runs;
 	size_t count = heap->count;
-	uint64_t times[FEW_RUNS] = { 0 };
-	uint8_t due[FEW_RUNS] = { 0 };
-	size_t due_count = 0;
+	uint64_t start = MIN(runs->time, limit);
+	uint64_t span = MIN(limit - start, UINT64_MAX / FEW_RUNS);
+	uint64_t keys[FEW_RUNS + 1] = { 0 };
+	size_t due = 0;
 	int status = 0;
 
-	for (size_t i = 0; i < count; i++) {
-		due[due_count] = (uint8_t)i;
-		times[due_count] = runs[i].time;
-		due_count += runs[i].time < limit;
-	}
-	while (!status) {
-		struct run second = { .time = limit };
-		uint64_t earliest = limit;
-		size_t first = 0;
+	for (size_t i = 0; i < count; i++)
+		due += runs[i].time - start < span;
+	keys[due] = span * FEW_RUNS;
+	for (size_t i = 0; i < count; i++)
+		if (runs[i].time - start < span)
+			replace_least(keys, due, (runs[i].time - start) * FEW_RUNS + i);
+	while (!status && due && keys[0] / FEW_RUNS != keys[1] / FEW_RUNS) {
+		const struct run second = { .time = start + keys[1] / FEW_RUNS };
+		size_t first = keys[0] % FEW_RUNS;
+		struct run *run = &runs[first];
 
-		for (size_t i = 0; i < due_count; i++) {
-			uint64_t later = MAX(times[i], earliest);
-
-			second.time = MIN(second.time, later);
-			first = times[i] < earliest ? i : first;
-			earliest = MIN(earliest, times[i]);
-		}
-		if (earliest == second.time)
-			break;
-		status = send_stretch(sorter, &runs[due[first]], &second, to);
-		times[first] = runs[due[first]].segment ? runs[due[first]].time : UINT64_MAX;
+		status = send_stretch(sorter, run, &second, to);
+		replace_least(keys, due,
+		              (run->segment ? MIN(run->time - start, span) : span) * FEW_RUNS +
+		                      first);
 	}
 	heap->count = 0;
 	for (size_t i = 0; i < count; i++)
@@ -282,9 +284,9 @@ static int send_in_order(struct sorter *sorter, struct heap *heap, struct run li
 		if (send_stretch(sorter, &run, rival ? second : &limit, to))
 			return -1;
 		replace_first(sorter, heap, run);
-		/* A scan ends by rebuilding the heap, so it is tried ever more rarely. */
+		/* The list ends by rebuilding the heap, so it is tried ever more rarely. */
 		if (turns >= 2 && !(turns & (turns - 1)) && heap->count <= FEW_RUNS &&
-		    send_by_scanning(sorter, heap, limit.time, to))
+		    send_by_list(sorter, heap, limit.time, to))
 			return -1;
 	}
 	return 0;
