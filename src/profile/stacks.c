@@ -86,14 +86,11 @@ static uint32_t intern_frame(struct stacks *stacks, struct frame frame)
 		(uintptr_t)frame.file,
 		(uint64_t)frame.line << 32 | frame.first_line,
 	};
-	struct frame *interned = table_obtain(&stacks->frame_table, BYTES_OF(key), sizeof(frame));
 
-	if (table_count(&stacks->frame_table) > stacks->frame_count) {
-		*interned = frame;
-		interned->id = (uint32_t)stacks->frame_count;
-		*APPEND(stacks->frames, stacks->frame_count) = interned;
-	}
-	return interned->id;
+	frame.id = id_table_obtain(&stacks->frame_ids, BYTES_OF(key));
+	if (frame.id == stacks->frame_count)
+		*APPEND(stacks->frames, stacks->frame_count) = copy_bytes(&frame, sizeof(frame));
+	return frame.id;
 }
 
 bool is_root_name(const char *root, const char *name, struct buffer *scratch)
@@ -135,15 +132,16 @@ static const struct nest *part_from_root(struct stacks *stacks, const struct nes
 
 static const struct nest *intern_nest(struct stacks *stacks, struct bytes frames)
 {
-	struct nest *nest = table_obtain(&stacks->nest_table, frames, sizeof(*nest));
+	uint32_t id = id_table_obtain(&stacks->nest_ids, frames);
+	struct nest *nest;
 
-	if (!nest->frames) {
-		nest->id = (uint32_t)stacks->nest_count;
-		nest->depth = (uint32_t)(frames.size / sizeof(uint32_t));
-		nest->frames = (const uint32_t *)table_key(nest).data;
-		*APPEND(stacks->nests, stacks->nest_count) = nest;
-		nest->from_root = stacks->options.root ? part_from_root(stacks, nest) : NULL;
-	}
+	if (id < stacks->nest_count)
+		return stacks->nests[id];
+	nest = alloc_resize(NULL, 1, sizeof(*nest) + frames.size);
+	*nest = (struct nest){ id, (uint32_t)(frames.size / sizeof(uint32_t)),
+		               memcpy(nest + 1, frames.data, frames.size), NULL };
+	*APPEND(stacks->nests, stacks->nest_count) = nest;
+	nest->from_root = stacks->options.root ? part_from_root(stacks, nest) : NULL;
 	return nest;
 }
 
@@ -236,8 +234,12 @@ void stacks_free(struct stacks *stacks)
 {
 	table_clear(&stacks->name_table, NULL);
 	table_clear(&stacks->module_table, NULL);
-	table_clear(&stacks->frame_table, NULL);
-	table_clear(&stacks->nest_table, NULL);
+	id_table_free(&stacks->frame_ids);
+	id_table_free(&stacks->nest_ids);
+	for (size_t id = 0; id < stacks->frame_count; id++)
+		free((void *)stacks->frames[id]);
+	for (size_t id = 0; id < stacks->nest_count; id++)
+		free((void *)stacks->nests[id]);
 	for (size_t id = 0; id < stacks->count; id++)
 		free((void *)stacks->all[id]);
 	free(stacks->names);

@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/id_table.h"
 #include "profile/call_stack.h"
 #include "profile/stack_options.h"
 
@@ -87,8 +88,8 @@ struct stacks {
 
 	struct table name_table;
 	struct table module_table;
-	struct table frame_table;
-	struct table nest_table;
+	struct id_table frame_ids;
+	struct id_table nest_ids;
 	struct buffer nest_key;
 	struct buffer text;
 	struct {

@@ -1,5 +1,6 @@
 #include "report/export/pprof.h"
 
+#include "base/id_table.h"
 #include "base/memory.h"
 #include "base/text.h"
 #include "query/event_kind.h"
@@ -39,7 +40,9 @@ struct entry {
 
 struct pprof {
 	struct exporter exporter;
-	struct table entries;
+	struct id_table keys;
+	struct entry *entries; /* by the id of their key */
+	size_t entry_count;
 	uint64_t last_record;
 };
 
@@ -76,7 +79,9 @@ static int take_sample(struct exporter *exporter, const struct sample *sample, u
 	struct pprof *pprof = (struct pprof *)exporter;
 	const struct entry_key key = { sample->stack->id, series, sample->comm->id, sample->pid,
 		                       sample->tid };
-	struct entry *entry = table_obtain(&pprof->entries, BYTES_OF(key), sizeof(*entry));
+	uint32_t id = id_table_obtain(&pprof->keys, BYTES_OF(key));
+	struct entry *entry = id < pprof->entry_count ? &pprof->entries[id]
+	                                              : APPEND(pprof->entries, pprof->entry_count);
 
 	/* A sample that reads a group of counters comes once for each, and is counted once. */
 	entry->records += pprof->last_record != exporter->profile.sample_records;
@@ -197,14 +202,16 @@ static void add_label(struct writer *writer, uint64_t key, unsigned field, uint6
 	proto_move(&writer->message, ENTRY_LABEL, &writer->inner);
 }
 
-static void write_entries(struct writer *writer, const struct table *entries)
+static void write_entries(struct writer *writer, const struct pprof *pprof)
 {
 	const uint64_t thread = text_index(writer, "thread");
 	const uint64_t pid = text_index(writer, "pid");
 	const uint64_t tid = text_index(writer, "tid");
 
-	TABLE_FOR_EACH(struct entry, entry, entries) {
-		const struct entry_key *key = (const struct entry_key *)table_key(entry).data;
+	for (uint32_t id = 0; id < pprof->entry_count; id++) {
+		const struct entry_key *key =
+			(const struct entry_key *)id_table_key(&pprof->keys, id).data;
+		const struct entry *entry = &pprof->entries[id];
 
 		add_locations(writer, writer->stacks->all[key->stack], entry->records);
 		proto_add_varint(&writer->inner, entry->records);
@@ -363,7 +370,7 @@ static int write_profile(struct exporter *exporter, struct packer *packer)
 	};
 
 	write_types(&writer);
-	write_entries(&writer, &((struct pprof *)exporter)->entries);
+	write_entries(&writer, (struct pprof *)exporter);
 	write_mappings(&writer);
 	write_locations(&writer);
 	write_functions(&writer);
@@ -382,7 +389,8 @@ static int write_profile(struct exporter *exporter, struct packer *packer)
 
 static void release(struct exporter *exporter)
 {
-	table_clear(&((struct pprof *)exporter)->entries, NULL);
+	id_table_free(&((struct pprof *)exporter)->keys);
+	free(((struct pprof *)exporter)->entries);
 }
 
 const struct export_format pprof_format = {
