@@ -33,6 +33,9 @@ INPUTS = {
 
 FOLDED = "report --stdio --no-children -g folded"
 
+# perf can take many minutes over inlined functions. Where it is stopped, the true ratio is higher.
+AT_MOST_A_MINUTE = "{{ timeout 60 %s || (($? == 124)); }}"
+
 
 def inlines_in_call_chains() -> bool:
     """Before 7.0, perf shows inlined functions only in the stacks that it unwinds itself."""
@@ -48,7 +51,8 @@ def races() -> Iterator[Race]:
             yield Race("programs", f"perf-fold --no-inline {recording}",
                        f"{perf} {FOLDED} --no-inline -i {recording}", 5)
         if kind == "dwarf" or inlines_in_call_chains():
-            yield Race("programs", f"perf-fold {recording}", f"$NEWER_PERF {FOLDED} --inline -i {recording}", 10)
+            yield Race("programs", f"perf-fold {recording}",
+                       AT_MOST_A_MINUTE % f"$NEWER_PERF {FOLDED} --inline -i {recording}", 10)
         if kind == "dwarf":
             yield Race("programs", f"perf-unwind {recording}", f"perf {FOLDED} --no-inline -i {recording}",
                        15 if name == "cxx" else None)
