@@ -120,7 +120,7 @@ reported() {
 	done
 }
 
-@test "a sole event keeps the samples whose id it does not list" {
+@test "a sole event keeps the samples and records whose id it does not list" {
 	generate switching stray_id=13 | perf-synth-wait >out
 	assert_equal "$(perf-dump -F event out | sort | uniq -c | xargs)" '2 context-switches 1 off-cpu'
 }

@@ -77,8 +77,9 @@ static int take_samples(struct stage *stage, struct bytes samples)
 static int take_record(struct stage *stage, const uint8_t *record)
 {
 	struct translation *translation = &((struct id_adder *)stage)->translation;
+	bool has_event = is_kernel_record(record) || record_id(stage->in, record);
 
-	if (!is_kernel_record(record) || can_stay(translation, record))
+	if (!has_event || can_stay(translation, record))
 		return stage_record(stage->next, record);
 	return translate(translation, record, &stage->made) ? -1 : stage_send_made(stage);
 }

@@ -96,6 +96,7 @@ def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchai
             rec.comm("other", 200, **where)
     if stray_id:
         rec.sample(event, START, 100, ip=APP, period=1, id=stray_id)
+        rec.add(r.EVENT_UPDATE, rec.words([0, stray_id + 1]) + r.padded(b"unit\0"))
     rec.write_rounds(per_round)
     if "untold" in story:
         rec.side(r.LOST_SAMPLES, rec.words([2]))
