@@ -14,7 +14,6 @@ struct lane {
 struct order {
 	struct stage stage;
 	struct sorter *sorter;
-	enum sort_depth depth;
 	struct lane *lanes;
 	size_t lane_count;
 	uint64_t hold_from;
@@ -26,7 +25,7 @@ static int release(struct order *order, uint64_t bound)
 {
 	order->consumer_waits |= bound > order->released;
 	order->released = MAX(order->released, bound);
-	return sorter_release(order->sorter, bound, order->depth, order->stage.next);
+	return sorter_release(order->sorter, bound, order->stage.next);
 }
 
 int order_drain_consumer(struct stage *stage)
@@ -119,7 +118,7 @@ static int order_describe(struct stage *stage, const struct preamble *before)
 
 	/* New events change how a record's event is found, so what waits must leave first. */
 	if (before && before->event_count != stage->in->event_count &&
-	    sorter_release(order->sorter, UINT64_MAX, order->depth, stage->next))
+	    sorter_release(order->sorter, UINT64_MAX, stage->next))
 		return -1;
 	order_join(stage, stage->in);
 	return stage_describe(stage->next, stage->in);
@@ -150,7 +149,7 @@ static void order_release(struct stage *stage)
 	free(order->lanes);
 }
 
-struct stage *order_new_with_lanes(size_t count, struct stage *next)
+static struct stage *make_order(size_t count, enum sort_depth depth, struct stage *next)
 {
 	static const struct stage_ops ops = {
 		.describe = order_describe,
@@ -167,8 +166,7 @@ struct stage *order_new_with_lanes(size_t count, struct stage *next)
 	};
 	struct order *order = stage_new(&ops, sizeof(*order), next);
 
-	order->sorter = sorter_new();
-	order->depth = SORT_FULLY;
+	order->sorter = sorter_new(depth);
 	order->hold_from = UINT64_MAX;
 	order->lanes = alloc_zeroed(count, sizeof(*order->lanes));
 	order->lane_count = count;
@@ -179,10 +177,12 @@ struct stage *order_new_with_lanes(size_t count, struct stage *next)
 
 struct stage *order_new(enum sort_depth depth, struct stage *next)
 {
-	struct stage *stage = order_new_with_lanes(1, next);
+	return make_order(1, depth, next);
+}
 
-	((struct order *)stage)->depth = depth;
-	return stage;
+struct stage *order_new_with_lanes(size_t count, struct stage *next)
+{
+	return make_order(count, SORT_FULLY, next);
 }
 
 struct stage *order_lane(struct stage *order, size_t index)

@@ -43,11 +43,26 @@ struct segment *segment_new(struct segment_pool *pool, struct bytes records)
 	if (!pool->current || pool->current->used + size > BLOCK_SIZE)
 		take_block(pool);
 	segment = (struct segment *)((char *)pool->current + pool->current->used);
-	*segment = (struct segment){ .block = pool->current, .size = records.size };
+	*segment = (struct segment){ .block = pool->current, .size = (uint32_t)records.size };
 	memcpy(segment->data, records.data, records.size);
 	pool->current->used += size;
 	pool->current->segments++;
 	return segment;
+}
+
+bool segment_extend(struct segment_pool *pool, struct segment *segment, struct bytes records)
+{
+	struct block *block = pool->current;
+	uint8_t *end = segment->data + segment->size;
+
+	if (segment->block != block || end != (uint8_t *)block + block->used || records.size % 8 ||
+	    block->used + records.size > BLOCK_SIZE ||
+	    segment->size + records.size > SEGMENT_SIZE_MAX)
+		return false;
+	memcpy(end, records.data, records.size);
+	block->used += records.size;
+	segment->size += (uint32_t)records.size;
+	return true;
 }
 
 void segment_free(struct segment_pool *pool, struct segment *segment)

@@ -8,8 +8,8 @@
  * to 8, the first run is sent until it would pass the second's front, then the second, and so on:
  * 1, then 2 3, then 4 5, then 8. The heap is touched per change of run, and not per record.
  *
- * Samples and other records have a heap each. Most stages only need each sample on the right
- * side of each MMAP, COMM and the like. Between two of those, samples then go out run by run.
+ * Most stages only need each sample on the right side of each MMAP, COMM and the like. For them,
+ * the other records have a heap of their own, and between two of those, samples go out run by run.
  *
  * When memory is full, all that is held is merged and appended to a spool. It comes back a block
  * at a time, as new runs, just before a release reaches its times.
@@ -19,6 +19,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "stream/segments.h"
+#include "stream/sweeps.h"
 
 enum {
 	BATCH_SIZE = 64 * KIB,
@@ -54,8 +55,9 @@ struct spilled {
 
 struct sorter {
 	const struct preamble *preamble;
+	enum sort_depth depth;
 	struct segment_pool pool;
-	struct heap samples;
+	struct heap samples; /* with SORT_FULLY, it has the others too */
 	struct heap others;
 	uint64_t sequence;
 	struct buffer batch;
@@ -130,11 +132,13 @@ static void enter_segment(const struct sorter *sorter, struct run *run, struct s
 }
 
 /* How much of `records` makes one segment; 0 if the first has no real time. */
-static size_t measure_segment(const struct preamble *preamble, struct bytes records, uint64_t *last)
+static size_t measure_segment(const struct preamble *preamble, struct bytes records,
+                              struct time_range *times)
 {
 	const uint8_t *end = records.data + MIN(records.size, SEGMENT_SIZE_MAX / 2);
 	bool samples = record_type(records.data) == RECORD_SAMPLE;
 	const uint8_t *at = records.data;
+	uint64_t first = 0;
 	uint64_t latest = 1;
 
 	while (at < end && (record_type(at) == RECORD_SAMPLE) == samples) {
@@ -142,40 +146,53 @@ static size_t measure_segment(const struct preamble *preamble, struct bytes reco
 
 		if (time < latest || time == UINT64_MAX)
 			break;
+		first = first ? first : time;
 		latest = time;
 		at += record_size(at);
 	}
-	*last = latest;
+	*times = (struct time_range){ first, latest };
 	return (size_t)(at - records.data);
+}
+
+static void start_run(const struct sorter *sorter, struct heap *heap, struct segment *segment,
+                      uint32_t lane)
+{
+	struct run *run = APPEND(heap->runs, heap->count);
+
+	run->lane = heap->open_lane = lane;
+	enter_segment(sorter, run, segment);
+	sift_up(sorter, heap, heap->count - 1);
 }
 
 /* Gives the time of the last record that it took, or 0 if it took none. */
 static uint64_t add_segment(struct sorter *sorter, struct bytes *records, uint32_t lane,
                             uint64_t sequence)
 {
+	bool are_samples = record_type(records->data) == RECORD_SAMPLE;
 	struct heap *heap =
-		record_type(records->data) == RECORD_SAMPLE ? &sorter->samples : &sorter->others;
-	uint64_t last;
-	size_t size = measure_segment(sorter->preamble, *records, &last);
-	struct run run = { .lane = lane };
-	struct segment *segment;
+		are_samples || sorter->depth == SORT_FULLY ? &sorter->samples : &sorter->others;
+	struct time_range times;
+	struct bytes taken =
+		bytes_at(records->data, measure_segment(sorter->preamble, *records, &times));
+	bool continues;
 
-	if (!size)
+	if (!taken.size)
 		return 0;
-	segment = segment_new(&sorter->pool, bytes_at(records->data, size));
-	segment->sequence = sequence;
-	segment->last_time = last;
-	enter_segment(sorter, &run, segment);
-	if (heap->open && heap->open_lane == lane && heap->open->last_time <= run.time) {
-		heap->open->next = segment;
-	} else {
-		*APPEND(heap->runs, heap->count) = run;
-		sift_up(sorter, heap, heap->count - 1);
+	continues = heap->open && heap->open_lane == lane && heap->open->last_time <= times.first;
+	if (!continues || !segment_extend(&sorter->pool, heap->open, taken)) {
+		struct segment *segment = segment_new(&sorter->pool, taken);
+
+		segment->sequence = sequence;
+		if (continues)
+			heap->open->next = segment;
+		else
+			start_run(sorter, heap, segment, lane);
+		heap->open = segment;
 	}
-	heap->open = segment;
-	heap->open_lane = lane;
-	*records = bytes_from(*records, size);
-	return last;
+	heap->open->last_time = times.last;
+	heap->open->has_others |= !are_samples;
+	*records = bytes_from(*records, taken.size);
+	return times.last;
 }
 
 static int send_batch(struct sorter *sorter, struct stage *to)
@@ -186,9 +203,11 @@ static int send_batch(struct sorter *sorter, struct stage *to)
 	return stage_samples(to, batch);
 }
 
-static inline int send(struct sorter *sorter, struct bytes records, struct stage *to)
+static inline int send(struct sorter *sorter, const struct segment *from, struct bytes records,
+                       struct stage *to)
 {
-	if (record_type(records.data) != RECORD_SAMPLE)
+	if (from->has_others && (record_type(records.data) != RECORD_SAMPLE ||
+	                         record_size(records.data) != records.size))
 		return send_batch(sorter, to) ? -1 : stage_records(to, records);
 	if (records.size >= DIRECT_SIZE)
 		return send_batch(sorter, to) ? -1 : stage_samples(to, records);
@@ -208,7 +227,7 @@ static inline int send_stretch(struct sorter *sorter, struct run *run, const str
 	run->at = segment->last_time < limit->time ? end : start + record_size(start);
 	while (run->at < end && (run->time = record_time(sorter->preamble, run->at)) < limit->time)
 		run->at += record_size(run->at);
-	status = send(sorter, bytes_at(start, (size_t)(run->at - start)), to);
+	status = send(sorter, segment, bytes_at(start, (size_t)(run->at - start)), to);
 	if (run->at == end) {
 		enter_segment(sorter, run, segment->next);
 		segment_free(&sorter->pool, segment);
@@ -417,7 +436,7 @@ static int read_back(struct sorter *sorter, struct spilled *spilled)
 	return 0;
 }
 
-int sorter_release(struct sorter *sorter, uint64_t bound, enum sort_depth depth, struct stage *to)
+int sorter_release(struct sorter *sorter, uint64_t bound, struct stage *to)
 {
 	for (;;) {
 		struct run limit = { .time = bound, .sequence = UINT64_MAX };
@@ -429,7 +448,8 @@ int sorter_release(struct sorter *sorter, uint64_t bound, enum sort_depth depth,
 				limit = due->front;
 			}
 		}
-		if (send_from_memory(sorter, limit, depth, to) || (due && read_back(sorter, due)))
+		if (send_from_memory(sorter, limit, sorter->depth, to) ||
+		    (due && read_back(sorter, due)))
 			return -1;
 		if (!due)
 			return 0;
@@ -452,9 +472,12 @@ int sorter_add(struct sorter *sorter, struct bytes *records, uint32_t lane, uint
 	return 0;
 }
 
-struct sorter *sorter_new(void)
+struct sorter *sorter_new(enum sort_depth depth)
 {
-	return alloc_zeroed(1, sizeof(struct sorter));
+	struct sorter *sorter = alloc_zeroed(1, sizeof(*sorter));
+
+	sorter->depth = depth;
+	return sorter;
 }
 
 void sorter_describe(struct sorter *sorter, const struct preamble *preamble)

@@ -16,7 +16,7 @@ enum sort_depth {
 
 struct sorter;
 
-struct sorter *sorter_new(void);
+struct sorter *sorter_new(enum sort_depth depth);
 void sorter_free(struct sorter *sorter);
 
 /* The sorter must be empty if this preamble lays records out differently from the last. */
@@ -29,4 +29,4 @@ void sorter_describe(struct sorter *sorter, const struct preamble *preamble);
 int sorter_add(struct sorter *sorter, struct bytes *records, uint32_t lane, uint64_t *newest);
 
 /* Sends on all that is no newer than `bound`. */
-int sorter_release(struct sorter *sorter, uint64_t bound, enum sort_depth depth, struct stage *to);
+int sorter_release(struct sorter *sorter, uint64_t bound, struct stage *to);
