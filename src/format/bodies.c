@@ -151,10 +151,8 @@ size_t exact_body_end(const uint8_t *record)
 			24 + bytes_before_nul(bytes_from(record_bytes(record), 24)).size + 1, 8);
 	case RECORD_BPF_EVENT:
 		return 24;
-	case RECORD_TEXT_POKE:
-		return size < 20 ? 0 : align_up(20u + load16(record + 16) + load16(record + 18), 8);
 	default:
-		return 0;
+		return size < 20 ? 0 : align_up(20u + load16(record + 16) + load16(record + 18), 8);
 	}
 }
 

@@ -148,7 +148,15 @@ struct kernel_symbol {
 
 struct kernel_symbol kernel_symbol_parse(const uint8_t *record);
 
-/* Where the body ends, for the three types that may have slack after their trailer; else 0. */
+/* Some kernels leave room after the trailer of these. */
+static inline bool may_have_slack(const uint8_t *record)
+{
+	uint32_t type = record_type(record);
+
+	return type == RECORD_KSYMBOL || type == RECORD_BPF_EVENT || type == RECORD_TEXT_POKE;
+}
+
+/* Where the body of such a record ends, or 0 if it is too short to say. */
 size_t exact_body_end(const uint8_t *record);
 
 enum update_kind { UPDATE_UNIT, UPDATE_SCALE, UPDATE_NAME, UPDATE_CPUS };

@@ -63,7 +63,7 @@ struct location record_locate_in(const struct preamble *preamble, const uint8_t 
                                  bool big_endian)
 {
 	size_t size = record_size(record);
-	size_t body_end = big_endian ? 0 : exact_body_end(record);
+	size_t body_end = !big_endian && may_have_slack(record) ? exact_body_end(record) : 0;
 	struct location location;
 
 	if (!preamble->event_count)
@@ -101,7 +101,7 @@ uint64_t trailer_word(const struct preamble *preamble, const uint8_t *record, en
 		return if_absent;
 	/* Streams of context switches come here several times a record, so the usual case is
 	 * direct. */
-	if (exact_body_end(record)) {
+	if (may_have_slack(record)) {
 		struct location location = record_locate(preamble, record);
 
 		event = location.event;

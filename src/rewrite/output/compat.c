@@ -143,7 +143,7 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	}
 	if (record_type(record) == RECORD_STAT_CONFIG)
 		stat_config_downgrade(record, stat_origin_of(stage->in), &stage->made);
-	else if (!exact_body_end(record))
+	else if (!may_have_slack(record))
 		return stage_record(stage->next, record);
 	else if (translate(&same, record, &stage->made)) /* which leaves out slack */
 		return -1;
