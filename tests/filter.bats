@@ -175,6 +175,10 @@ period_total() {
 	assert_refused 1 "could no longer be told apart" perf-scrub in
 }
 
+@test "a field that passes for an id is damage, and is not written as the id" {
+	assert_refused 1 "unknown id" perf-filter --strip cpu <(generate time_that_looks_like_an_id)
+}
+
 @test "--strip kernel leaves no kernel address" {
 	generate tasks | perf-filter --strip kernel >out
 	assert_samples out "$(generate tasks --expect | grep -vc kernel)"

@@ -68,6 +68,13 @@ static inline uint8_t plan_id_offset(const struct sample_plan *plan)
 	                                     : plan->offset[PART_ID];
 }
 
+/* How far from a trailer's end its id is, or 0. */
+static inline uint8_t plan_id_from_end(const struct sample_plan *plan)
+{
+	return plan->from_end[PART_IDENTIFIER] ? plan->from_end[PART_IDENTIFIER]
+	                                       : plan->from_end[PART_ID];
+}
+
 /* A part up to PART_PERIOD, in one load. */
 static inline uint64_t sample_word(const struct sample_plan *plan, const uint8_t *sample,
                                    enum sample_part part, uint64_t if_absent)

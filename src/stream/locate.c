@@ -18,9 +18,7 @@ static inline const struct event *trailer_event(const struct preamble *preamble,
                                                 const uint8_t *record, size_t end, bool big_endian)
 {
 	const struct event *event = preamble->events;
-	const uint8_t *from_end = event->plan.from_end;
-	size_t id_from_end =
-		from_end[PART_IDENTIFIER] ? from_end[PART_IDENTIFIER] : from_end[PART_ID];
+	size_t id_from_end = plan_id_from_end(&event->plan);
 
 	if (id_from_end && end >= RECORD_HEADER_SIZE + id_from_end) {
 		uint64_t id = load64(record + end - id_from_end);

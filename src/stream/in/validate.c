@@ -121,7 +121,10 @@ static int validate_body(const struct preamble *preamble, const uint8_t *record)
 {
 	struct location location = record_locate(preamble, record);
 
-	if (is_kernel_record(record) && !location.event)
+	/* If the event has its id elsewhere than the first, another field has passed for it. */
+	if (is_kernel_record(record) &&
+	    (!location.event ||
+	     plan_id_from_end(&location.event->plan) != plan_id_from_end(&preamble->events->plan)))
 		return fail("a %s has no trailer, or an unknown id in it", name_of(record));
 	/* Before Linux 3.16 MMAP2 was 8 bytes shorter, so a short name may leave no path at all. */
 	if (!record_walk(record, location.body_end,

@@ -92,3 +92,11 @@ def ids_in_place_by_chance(rec):
     for event in events:
         rec.sample(event, START, 100)
     rec.write_rounds()
+
+
+def time_that_looks_like_an_id(rec):
+    """The second event's trailer has its time where the first's has its id."""
+    rec.event("cpu-clock", ids=[1], parts="ip tid time id cpu")
+    rec.event("page-faults", 1, 2, ids=[2], parts="ip tid time id")
+    begin(rec)
+    rec.add(r.LOST_SAMPLES, rec.words([5, 100, 2, 77]))
