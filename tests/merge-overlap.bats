@@ -86,6 +86,16 @@ for _ in range(3):
 	done
 }
 
+@test "names that follow the samples without a time reach as far back as they did, and no further" {
+	need_perf
+	generate tasks start=900000000000 pid=700 samples=20 >earlier
+	for sweeps in 1 4; do
+		generate described_at_the_end sweeps="$sweeps" >late
+		emit out perf-cat earlier late
+		assert_same <(script earlier -G -F comm,tid,time && script late -F comm,tid,time) <(script out -G -F comm,tid,time)
+	done
+}
+
 @test "counters that samples read keep their weights, whichever way the pieces overlap" {
 	for inherit in 0 1; do
 		generate group inherit="$inherit" >in

@@ -195,6 +195,11 @@ void order_set_slack(struct stage *lane, uint64_t slack)
 	((struct lane *)lane)->slack = slack;
 }
 
+uint64_t order_lane_progress(const struct stage *lane)
+{
+	return ((const struct lane *)lane)->sweeps.bound;
+}
+
 bool order_slowest_lane(const struct stage *stage, size_t *index)
 {
 	const struct order *order = (const struct order *)stage;

@@ -31,5 +31,8 @@ struct stage *order_lane(struct stage *order, size_t index);
 /* For a lane whose records may be this many nanoseconds older than its markers promise. */
 void order_set_slack(struct stage *lane, uint64_t slack);
 
+/* By the lane's markers, all its records up to this time have come. */
+uint64_t order_lane_progress(const struct stage *lane);
+
 /* The lane that the others wait for. False when all have ended. */
 bool order_slowest_lane(const struct stage *stage, size_t *index);

@@ -17,7 +17,6 @@ struct feeder {
 	const struct piece *piece; /* that the record in hand is from */
 	struct tracepoints tracepoints;
 	bool keeps_samples;
-	bool past_first_sample;
 };
 
 static struct feeder *feeder_of(struct translation *translation)
@@ -91,7 +90,6 @@ static int take_samples(struct stage *stage, struct bytes samples)
 {
 	struct feeder *feeder = (struct feeder *)stage;
 
-	feeder->past_first_sample = true;
 	if (feeder->keeps_samples)
 		buffer_add(&stage->made, samples);
 	else if (translate_samples(feeder, samples))
@@ -177,8 +175,11 @@ static int translate_mapping(struct feeder *feeder, const uint8_t *record)
 	return status;
 }
 
-/* The kernel's maps stay without a time, since they serve every input, the earlier ones too. */
-static void date_opening_record(const struct feeder *feeder, uint8_t *record)
+/*
+ * A record without a time gets the one at which perf would have acted on it in its own input. The
+ * kernel's maps get none, since they serve every input, the earlier ones too.
+ */
+static void date_record(const struct feeder *feeder, uint8_t *record)
 {
 	struct location location = record_locate(feeder->plan->out, record);
 	size_t from_end = location.trailer.size ? location.event->plan.from_end[PART_TIME] : 0;
@@ -186,7 +187,8 @@ static void date_opening_record(const struct feeder *feeder, uint8_t *record)
 
 	if (from_end && !load64(time) && record_type(record) != RECORD_LOST_SAMPLES &&
 	    !(is_mapping(record) && record_cpumode(record) == CPUMODE_KERNEL))
-		store(time, 8, feeder->piece->opening_time);
+		store(time, 8,
+		      MAX(feeder->piece->opening_time, order_lane_progress(feeder->stage.next)));
 }
 
 static int send_record(struct feeder *feeder, const uint8_t *record)
@@ -198,8 +200,8 @@ static int send_record(struct feeder *feeder, const uint8_t *record)
 	else if (is_mapping(record) ? translate_mapping(feeder, record)
 	                            : translate(&feeder->translation, record, made))
 		return -1;
-	if (!feeder->past_first_sample)
-		date_opening_record(feeder, made->data);
+	if (feeder->piece->opening_time)
+		date_record(feeder, made->data);
 	return prepare_made(feeder) ? -1 : stage_send_made(&feeder->stage);
 }
 

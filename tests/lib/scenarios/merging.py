@@ -2,7 +2,7 @@
 
 import recording as r
 
-from .general import APP, LIBRARY, START, begin
+from .general import APP, KERNEL_BASE, LIBRARY, START, begin
 
 
 def split_by_cpu(rec, cpu=-1, restated="timed"):
@@ -67,3 +67,15 @@ def merged_before(rec):
         rec.sample(event, START + 1000 * boot, 100 + (boot << 22), id=1 + boot, ip=APP)
     rec.features[5] = rec.pack("I", len(r.padded(listed, 64))) + r.padded(listed, 64)
     rec.write_rounds()
+
+
+def described_at_the_end(rec, sweeps=1):
+    """As from perf record --overwrite: the real name and the kernel's map follow the samples, without a time."""
+    event = rec.event("cpu-clock", ids=[71], parts="ip tid time period")
+    rec.machine()
+    rec.comm("perf-exec", 700)
+    for step in range(2 * sweeps):
+        rec.sample(event, START + step, 700, ip=KERNEL_BASE + 16, misc=r.KERNEL, period=1)
+    rec.write_rounds(2)
+    rec.comm("real", 700)
+    rec.kernel_map("[kernel.kallsyms]_text", KERNEL_BASE, 0x1000000, KERNEL_BASE)
