@@ -96,6 +96,16 @@ for _ in range(3):
 	done
 }
 
+@test "pieces of a hiperf recording, whose names and maps have no times, give the whole" {
+	generate hiperf --file >in
+	perf-split --by pid -o piece in >/dev/null
+	emit out perf-cat piece.* in
+	assert_same <(rows in) <(rows out)
+	sed 's/Wed Dec  6/Thu Dec  7/' in >another
+	emit out perf-cat in another
+	assert_samples out 12
+}
+
 @test "counters that samples read keep their weights, whichever way the pieces overlap" {
 	for inherit in 0 1; do
 		generate group inherit="$inherit" >in

@@ -71,6 +71,11 @@ struct identity identity_of(const struct survey *survey)
 		                                             : TIMED_NONE,
 	};
 
+	/* If no name or map has a time, any of them may open a piece. hiperf notes the date
+	 * instead. */
+	if (identity.timed == TIMED_SAMPLES)
+		identity.opening = hash_pair(preamble_feature(preamble, FEATURE_HIPERF_RECORD_TIME),
+		                             bytes_at(NULL, 0));
 	if (preamble->facts.kernel_map)
 		identity.kernel_address = mapping_parse(preamble->facts.kernel_map).start;
 	preamble_clock(preamble, &identity.wall_clock);
