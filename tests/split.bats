@@ -239,6 +239,15 @@ lost_in() {
 	assert_equal "$(lost_in saved piped)" "41 41"
 }
 
+@test "a kernel map that comes after the first samples gets into each piece" {
+	generate described_at_the_end sweeps=4 >in
+	perf-split --by pid -o piece in
+	perf-filter --prune in -o pruned
+	for recording in in piece.700 pruned; do
+		assert_equal "$(perf-dump -F dso "$recording" | tail -n 1)" '[kernel.kallsyms]'
+	done
+}
+
 @test "every piece is written though nobody takes the names" {
 	generate at_times times=5,15,25 >in
 	mkfifo names

@@ -125,6 +125,16 @@ bool mapping_is_kernel_image(const struct mapping *mapping)
 	return mapping->in_kernel && starts_with(mapping->path, KERNEL_NAME);
 }
 
+bool maps_kernel_image(const uint8_t *record)
+{
+	struct mapping mapping;
+
+	if (!is_mapping(record))
+		return false;
+	mapping = mapping_parse(record);
+	return mapping_is_kernel_image(&mapping);
+}
+
 char *generated_code_path(uint32_t pid)
 {
 	return format_string(GENERATED_CODE_PREFIX "%d.map", (int)pid);

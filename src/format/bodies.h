@@ -133,6 +133,7 @@ static inline bool is_mapping(const uint8_t *record)
 
 struct mapping mapping_parse(const uint8_t *record);
 bool mapping_is_kernel_image(const struct mapping *mapping);
+bool maps_kernel_image(const uint8_t *record);
 
 #define GENERATED_CODE_PREFIX "/tmp/perf-"
 

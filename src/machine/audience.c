@@ -60,6 +60,15 @@ static int send_removal(struct audience *audience, const uint8_t *record)
 	return 0;
 }
 
+/* perf record --tail-synthesize writes it last. A consumer that has not begun gets it then. */
+static int send_kernel_map(struct audience *audience, const uint8_t *record)
+{
+	for (struct restater *restater = audience->first; restater; restater = restater->next)
+		if (restater->has_begun && restater_record(restater, record))
+			return -1;
+	return 0;
+}
+
 /* What no later sample would bring about. */
 static int send_if_needed(struct audience *audience, const uint8_t *record)
 {
@@ -71,7 +80,7 @@ static int send_if_needed(struct audience *audience, const uint8_t *record)
 	case RECORD_KSYMBOL:
 		return kernel_symbol_parse(record).removed ? send_removal(audience, record) : 0;
 	default:
-		return 0;
+		return maps_kernel_image(record) ? send_kernel_map(audience, record) : 0;
 	}
 }
 

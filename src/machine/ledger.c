@@ -119,13 +119,6 @@ static uint32_t take_exit(struct ledger *ledger, const struct machine *machine, 
 	return tid;
 }
 
-static bool maps_kernel_image(const uint8_t *record)
-{
-	struct mapping mapping = mapping_parse(record);
-
-	return mapping_is_kernel_image(&mapping);
-}
-
 uint32_t ledger_update(struct ledger *ledger, const struct machine *machine, const uint8_t *record)
 {
 	uint64_t time = record_time(machine->files.preamble, record);
@@ -139,7 +132,7 @@ uint32_t ledger_update(struct ledger *ledger, const struct machine *machine, con
 		           record_bytes(record));
 	} else if (is_standing_record(record)) {
 		keep_standing(ledger, record);
-	} else if (is_mapping(record) && maps_kernel_image(record)) {
+	} else if (maps_kernel_image(record)) {
 		buffer_set(&ledger->kernel_image, record_bytes(record));
 	} else if (type == RECORD_CGROUP) {
 		keep_cgroup(ledger, record);

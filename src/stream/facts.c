@@ -25,16 +25,6 @@ static uint8_t **slot_for(struct facts *facts, uint32_t type)
 	}
 }
 
-static bool maps_kernel_image(const uint8_t *record)
-{
-	struct mapping mapping;
-
-	if (!is_mapping(record))
-		return false;
-	mapping = mapping_parse(record);
-	return mapping_is_kernel_image(&mapping);
-}
-
 void facts_learn(struct facts *facts, const uint8_t *record)
 {
 	uint32_t type = record_type(record);
