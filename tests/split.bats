@@ -248,6 +248,21 @@ lost_in() {
 	done
 }
 
+@test "a thread's total count is left out of pieces that have only some of its samples" {
+	generate thread_reads >in
+	run -0 perf-split -I 3ns -o p in
+	assert_output --partial "left out the threads' total counts"
+	assert_equal "$(perf-synth-round --stat-only p.00000002 | perf-dump -F val)" 2000
+	perf-split --by tid -o t in
+	assert_equal "$(perf-synth-round --stat-only t.101 | perf-dump -F val)" 3456
+}
+
+@test "pieces do not become parts of an input directory" {
+	mkdir dir
+	generate tasks --file >dir/data
+	assert_refused 1 "would be part of the input directory" perf-split -I 1s -o dir/data dir
+}
+
 @test "every piece is written though nobody takes the names" {
 	generate at_times times=5,15,25 >in
 	mkfifo names

@@ -15,6 +15,7 @@
 #include "rewrite/split/readings.h"
 #include "rewrite/split/time_splitter.h"
 #include "rewrite/split/timer.h"
+#include "stream/input_files.h"
 
 static struct piece_limits limits;
 static enum split_key key;
@@ -78,7 +79,8 @@ static int check_options(struct run *run)
 
 static int look_ahead(struct run *run)
 {
-	(void)run;
+	if (input_directory_claims(&run->input, shared.output))
+		return fail("%s: the pieces would be part of the input directory", shared.output);
 	pieces.sink = shared.sink;
 	if (output_open(&pieces.list, NULL))
 		return -1;
@@ -107,13 +109,20 @@ static bool may_be_live(const struct preamble *preamble)
 	       recorded_on_this_host(preamble) && !live_clock_open(&live_clock, preamble);
 }
 
-static struct stage *drop_rounds(struct stage *next)
+static struct stage *drop_unfitting_counts(const struct preamble *preamble, struct stage *next)
 {
-	const struct record_types rounds = { .has[RECORD_STAT] = true };
+	bool rounds = preamble->facts.stat_config;
+	bool totals =
+		preamble_has_flag(preamble, ATTR_INHERIT_STAT) && (!key || key == SPLIT_BY_CPU);
+	const struct record_types types = { .has[RECORD_STAT] = rounds,
+		                            .has[RECORD_READ] = totals };
 
-	note("left out the counter rounds, which would not fit the pieces; run perf-synth-round on "
-	     "each");
-	return record_dropper_new(&rounds, next);
+	if (rounds)
+		note("left out the counter rounds, which would not fit the pieces; run "
+		     "perf-synth-round on each");
+	if (totals)
+		note("left out the threads' total counts, which would not fit the pieces");
+	return rounds || totals ? record_dropper_new(&types, next) : next;
 }
 
 /* Stages are added from the last to the first. */
@@ -129,9 +138,7 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 		key ? key_splitter_new(&pieces, key) : time_splitter_new(&pieces, limits);
 	if (has_ordered_readings(preamble))
 		*chain = increase_maker_new(*chain);
-	*chain = planner_new(loss_sharer_new(*chain));
-	if (preamble->facts.stat_config)
-		*chain = drop_rounds(*chain);
+	*chain = drop_unfitting_counts(preamble, planner_new(loss_sharer_new(*chain)));
 	if (piped && !key)
 		*chain = split_timer_new(splitter, cut_requested, *chain);
 	if (piped && may_be_live(preamble))
