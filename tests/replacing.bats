@@ -35,6 +35,19 @@ clean_up() {
 	assert_files in
 }
 
+@test "a FILE.old that the output may have been cut from is not lost" {
+	generate tasks >data
+	cp data copy
+	perf-cat data | perf-filter -C 0 -o data
+	run -0 bash -o pipefail -c 'perf-cat data.old | perf-filter -C 1 -o data'
+	assert_output --partial "kept as data.old.2"
+	cmp data.old.2 copy
+	rm data.old.2
+	cp copy data.old
+	generate tasks samples=5 first_id=50 | perf-cat -o data
+	assert_files copy data data.old
+}
+
 @test "a recording without samples does not push another out of FILE.old" {
 	generate tasks >data
 	cp data copy

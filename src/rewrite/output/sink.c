@@ -4,8 +4,8 @@
 #include "format/stat.h"
 #include "rewrite/output/compat.h"
 #include "rewrite/output/id_folder.h"
+#include "rewrite/output/old_recording.h"
 #include "stream/deferred_chains.h"
-#include "stream/in/survey.h"
 #include "stream/out/file_writer.h"
 #include "stream/out/pipe_writer.h"
 #include "stream/out/preamble_records.h"
@@ -126,29 +126,12 @@ static enum contents rescue(struct sink *sink)
 	return sink->has_data ? CONTENTS_BROKEN : CONTENTS_WORTHLESS;
 }
 
-static bool is_empty_recording(const char *path)
-{
-	struct recording recording = { 0 };
-	struct survey survey = { 0 };
-
-	if (!recording_open(&recording, path, (struct reader_options){ 0 }))
-		survey_recording(&recording, SURVEY_FIRST_DATA, &survey);
-	survey_free(&survey);
-	recording_close(&recording);
-	return survey.is_empty;
-}
-
-/* A mistyped `perf record` leaves an empty recording. A second try must not make that FILE.old. */
-static void spare_old_recording(struct replacement *file)
-{
-	if (file->keeps_old && replacement_old_exists(file) && is_empty_recording(file->target))
-		file->keeps_old = false;
-}
-
 int sink_close(struct sink *sink, enum ending ending)
 {
-	if (ending == ENDING_WELL && output_is_file(&sink->output))
-		spare_old_recording(&sink->output.file);
+	if (ending == ENDING_WELL && spare_old_recording(&sink->output)) {
+		output_close(&sink->output, CONTENTS_SHORT);
+		return -1;
+	}
 	if (!sink->writer)
 		return output_close(&sink->output, CONTENTS_WORTHLESS);
 	if (ending == ENDING_FAILED)

@@ -80,18 +80,34 @@ bool replacement_target_exists(const struct replacement *replacement)
 	return !access(replacement->target, F_OK);
 }
 
-static char *name_of_old(const struct replacement *replacement)
+bool replacement_is_sole(const struct replacement *replacement)
+{
+	return !strcmp(strrchr(replacement->partial, '.'), ".partial") &&
+	       !replacement_target_exists(replacement);
+}
+
+char *replacement_old_name(const struct replacement *replacement)
 {
 	return format_string("%s.old", replacement->target);
 }
 
-bool replacement_old_exists(const struct replacement *replacement)
+int replacement_save_old(const struct replacement *replacement)
 {
-	char *name = name_of_old(replacement);
-	bool exists = !access(name, F_OK);
+	const char *target = replacement->target;
+	char *old_name = replacement_old_name(replacement);
+	char *path = NULL;
+	int fd =
+		create_in(bytes_at(target, (size_t)directory_length(target)), target, "old", &path);
+	int status = fd < 0 || rename(old_name, path) ? fail_at(old_name) : 0;
 
-	free(name);
-	return exists;
+	if (!status)
+		note("the output may have been made from %s, so that is kept as %s", old_name,
+		     path);
+	if (fd >= 0)
+		close(fd);
+	free(path);
+	free(old_name);
+	return status;
 }
 
 /* Text has no NUL. The magic would not do: --salvage reads recordings that lack it. */
@@ -221,7 +237,7 @@ static int replace(struct replacement *replacement, int fd, const struct stat *o
 	if (fsync(fd))
 		return fail_at(target);
 	if (must_keep_old(replacement))
-		old_name = name_of_old(replacement);
+		old_name = replacement_old_name(replacement);
 	if (!take_permissions(fd, target, old) || !rename_into_place(replacement, old_name))
 		status = overwrite(replacement, fd, old_name);
 	free(old_name);

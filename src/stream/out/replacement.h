@@ -17,7 +17,15 @@ struct replacement {
 int replacement_open(struct replacement *replacement, const char *target);
 
 bool replacement_target_exists(const struct replacement *replacement);
-bool replacement_old_exists(const struct replacement *replacement);
+
+/* There is no such file yet, and no other run had begun to write it. */
+bool replacement_is_sole(const struct replacement *replacement);
+
+/* FILE.old. The caller frees it. */
+char *replacement_old_name(const struct replacement *replacement);
+
+/* Renames FILE.old to the first free one of FILE.old.2 and so on, with a note. */
+int replacement_save_old(const struct replacement *replacement);
 
 /* Gives the contents of `fd` the target's name, owner and mode. If it fails, the partial stays. */
 int replacement_commit(struct replacement *replacement, int fd);
