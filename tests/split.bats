@@ -257,6 +257,14 @@ lost_in() {
 	assert_equal "$(perf-synth-round --stat-only t.101 | perf-dump -F val)" 3456
 }
 
+@test "two runs with one prefix replace none of each other's pieces" {
+	generate at_times times="$(seq -s, 1500)" >in
+	perf-split -I 1ms -o p in >first 3>&- &
+	perf-split -I 1ms -o p in >second
+	wait $!
+	assert_equal "$(sort -u first second | wc -l)" 3000
+}
+
 @test "pieces do not become parts of an input directory" {
 	mkdir dir
 	generate tasks --file >dir/data

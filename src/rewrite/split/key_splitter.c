@@ -89,7 +89,7 @@ static int open_piece(struct key_splitter *splitter, struct group *group)
 	                    ? copy_string(set->preamble->events[group->number].name)
 	                    : format_string("%d", (int)group->number);
 	struct piece *piece = alloc_zeroed(1, sizeof(*piece));
-	int status = piece_open(piece, set, piece_name_for(&set->names, key));
+	int status = piece_open(piece, set, key);
 
 	free(key);
 	if (status)

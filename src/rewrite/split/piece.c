@@ -27,11 +27,25 @@ void piece_set_free(struct piece_set *set)
 	preamble_free(set->preamble);
 }
 
-int piece_open(struct piece *piece, const struct piece_set *set, char *name)
+/* Another run may choose the same name at the same moment. One of the two then takes the next. */
+static int open_sink(struct sink *sink, struct piece_set *set, const char *key)
 {
-	int status = sink_open(&piece->sink, name, set->sink);
+	for (;;) {
+		char *name = key ? piece_name_for(&set->names, key) : piece_name_next(&set->names);
+		int status = sink_open(sink, name, set->sink);
 
-	free(name);
+		free(name);
+		if (status || !output_is_file(&sink->output) ||
+		    replacement_is_sole(&sink->output.file))
+			return status;
+		sink_free(sink);
+	}
+}
+
+int piece_open(struct piece *piece, struct piece_set *set, const char *key)
+{
+	int status = open_sink(&piece->sink, set, key);
+
 	if (!status) {
 		piece->stages = ungrouper_new(sink_stages(&piece->sink));
 		if (has_ordered_readings(set->preamble))

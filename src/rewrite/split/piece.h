@@ -26,8 +26,8 @@ int piece_set_describe(struct piece_set *set, const struct preamble *preamble,
                        struct preamble **old);
 void piece_set_free(struct piece_set *set);
 
-/* Takes over `name`. If it fails, the piece is closed. */
-int piece_open(struct piece *piece, const struct piece_set *set, char *name);
+/* Without a `key`, it gets the next number. If it fails, the piece is closed. */
+int piece_open(struct piece *piece, struct piece_set *set, const char *key);
 int piece_close(struct piece *piece, struct piece_set *set, enum ending ending);
 
 /* Leaves no file. Takes a closed piece too. */

@@ -60,7 +60,7 @@ static int open_piece(struct time_splitter *splitter)
 
 	if (splitter->piece.stages)
 		return 0;
-	if (piece_open(&splitter->piece, splitter->set, piece_name_next(&splitter->set->names)))
+	if (piece_open(&splitter->piece, splitter->set, NULL))
 		return -1;
 	splitter->meter =
 		(struct meter){ .stage = { .ops = &ops, .next = splitter->piece.stages } };
