@@ -63,6 +63,15 @@ in_little_memory() {
 	assert_refused 1 "set TMPDIR to another directory" env TMPDIR=/no/such perf-filter -c app in
 }
 
+@test "what a pipe has brought is kept when TMPDIR gives out" {
+	flood 2000000 >in
+	assert_refused 1 "File too large" bash -o pipefail -c \
+		'(ulimit -f 3000; cat in | perf-filter --time -1000s,) | perf-cat --salvage -o tail'
+	perf-dump -F time tail | sed -n 1,1000000p | cmp - <(seq 1000000000000 1000 1000999999000)
+	assert_refused 1 "File too large" bash -c 'ulimit -f 3000; cat in | perf-synth-round --per-thread --stat-only -o counts'
+	(($(perf-dump -F val counts | head -n 1) > 30000))
+}
+
 @test "a stream over 4 GiB" {
 	run -0 bash -o pipefail -c "flood 540000 --frames 1000 | perf-cat | perf-filter --time +0.1s, | perf-dump --summary"
 	assert_line --regexp 'SAMPLE +440000 +3541120000'

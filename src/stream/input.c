@@ -147,8 +147,8 @@ const char *input_damage(const struct input *input, size_t index)
 {
 	const struct recording *recording = &input->recordings[index];
 
-	if (recording->source.was_stopped)
-		return "a second signal stopped the reading; what had been read is kept";
+	if (recording->source.cut_short)
+		return recording->source.cut_short;
 	return recording->reader ? recording_damage(recording) : NULL;
 }
 

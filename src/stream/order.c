@@ -51,6 +51,14 @@ static int end_sweep(struct order *order)
 	return release(order, bound) ? -1 : stage_record(order->stage.next, finished_round_record);
 }
 
+/* What waits may have come through a pipe, and exist nowhere else. Gives -1. */
+static int give_up(struct order *order)
+{
+	if (!release(order, UINT64_MAX) && !stage_record(order->stage.next, finished_round_record))
+		order_drain_consumer(&order->stage);
+	return -1;
+}
+
 static int take(struct lane *lane, struct bytes records)
 {
 	struct order *order = lane->order;
@@ -60,7 +68,7 @@ static int take(struct lane *lane, struct bytes records)
 
 		if (sorter_add(order->sorter, &records, (uint32_t)(lane - order->lanes),
 		               &lane->sweeps.newest))
-			return -1;
+			return give_up(order);
 		if (!records.size)
 			break;
 		/* It acts at once, and must not overtake more than it did in the input. */

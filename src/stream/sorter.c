@@ -369,20 +369,23 @@ static int send_from_memory(struct sorter *sorter, struct run limit, enum sort_d
 struct spiller {
 	struct stage stage;
 	struct spool *file;
+	bool failed; /* then the rest gathers in `made` */
 };
 
-static int spiller_flush(struct stage *stage)
+static void spiller_flush(struct spiller *spiller)
 {
-	struct bytes pending = buffer_bytes(&stage->made);
-
-	stage->made.size = 0;
-	return spool_append(((struct spiller *)stage)->file, pending);
+	spiller->failed =
+		spiller->failed || spool_append(spiller->file, buffer_bytes(&spiller->stage.made));
+	if (!spiller->failed)
+		spiller->stage.made.size = 0;
 }
 
 static int spiller_samples(struct stage *stage, struct bytes records)
 {
 	buffer_add(&stage->made, records);
-	return stage->made.size >= BATCH_SIZE ? spiller_flush(stage) : 0;
+	if (stage->made.size >= BATCH_SIZE)
+		spiller_flush((struct spiller *)stage);
+	return 0;
 }
 
 static int spiller_record(struct stage *stage, const uint8_t *record)
@@ -390,6 +393,7 @@ static int spiller_record(struct stage *stage, const uint8_t *record)
 	return spiller_samples(stage, record_bytes(record));
 }
 
+/* What the file does not take is held again. */
 static int spill(struct sorter *sorter)
 {
 	static const struct stage_ops ops = { .samples = spiller_samples,
@@ -397,7 +401,6 @@ static int spill(struct sorter *sorter)
 	struct spiller spiller = { .stage.ops = &ops, .file = &sorter->file };
 	struct spilled *spilled = APPEND(sorter->spills, sorter->spill_count);
 	struct run everything = { .time = UINT64_MAX };
-	int status;
 
 	spilled->front = everything;
 	if (sorter->samples.count)
@@ -407,11 +410,14 @@ static int spill(struct sorter *sorter)
 	spilled->front.sequence = sorter->sequence;
 	sorter->sequence += SPILL_SEQUENCES;
 	spilled->offset = sorter->file.size;
-	status = send_from_memory(sorter, everything, SORT_FULLY, &spiller.stage);
-	status = status ? status : spiller_flush(&spiller.stage);
+	send_from_memory(sorter, everything, SORT_FULLY, &spiller.stage);
+	spiller_flush(&spiller);
 	spilled->end = sorter->file.size;
+	sorter->spill_count -= spilled->offset == spilled->end;
+	for (struct bytes rest = buffer_bytes(&spiller.stage.made); rest.size;)
+		add_segment(sorter, &rest, 0, sorter->sequence++);
 	buffer_free(&spiller.stage.made);
-	return status;
+	return spiller.failed ? -1 : 0;
 }
 
 static int read_back(struct sorter *sorter, struct spilled *spilled)

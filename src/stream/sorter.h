@@ -25,6 +25,7 @@ void sorter_describe(struct sorter *sorter, const struct preamble *preamble);
 /*
  * Takes records from the front of `*records` until one has no real time, and raises `*newest`.
  * `lane` tells inputs apart, whose records of equal time have no order of their own.
+ * If it fails, it still holds all that it has taken.
  */
 int sorter_add(struct sorter *sorter, struct bytes *records, uint32_t lane, uint64_t *newest);
 

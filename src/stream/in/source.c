@@ -54,6 +54,7 @@ void source_close(struct source *source)
 	splicer_close(&source->splicer);
 	spool_free(&source->backlog);
 	free(source->memory);
+	free(source->cut_short);
 	free(source->name);
 }
 
@@ -94,6 +95,14 @@ static bool awaits_writer_in_vain(struct source *source)
 	return fcntl(source->fd, F_GETFL) & O_NONBLOCK;
 }
 
+static void stop_reading(struct source *source)
+{
+	replace_string(
+		&source->cut_short,
+		copy_string("a second signal stopped the reading; what had been read is kept"));
+	source->pipe_ended = true;
+}
+
 /* Returns when there is something to read, or the pipe has ended. */
 static int wait_for_pipe(struct source *source)
 {
@@ -103,7 +112,7 @@ static int wait_for_pipe(struct source *source)
 
 		if (!source->ahead && pipe.revents != POLLHUP &&
 		    stop_reached(source->stop, STOP_READING))
-			source->was_stopped = source->pipe_ended = true;
+			stop_reading(source);
 		else if (ready || awaits_writer_in_vain(source))
 			break;
 		else if (source->wait(source->wait_context, source))
@@ -117,7 +126,8 @@ static int end_pipe(struct source *source)
 	int outcome = source->ahead ? read_ahead_outcome(source->ahead) : 0;
 
 	source->pipe_ended = true;
-	source->was_stopped = outcome > 0;
+	if (outcome > 0)
+		stop_reading(source);
 	return outcome < 0 ? fail_reading(source) : 0;
 }
 
@@ -154,8 +164,11 @@ int source_absorb(struct source *source)
 
 	if (got <= 0)
 		return (int)got;
-	return start_backlog(source) ? -1
-	                             : spool_append(&source->backlog, bytes_at(block, (size_t)got));
+	if (start_backlog(source) || spool_append(&source->backlog, bytes_at(block, (size_t)got))) {
+		source->cut_short = format_string("%s: %s", source->name, error_message());
+		source->pipe_ended = true;
+	}
+	return 0;
 }
 
 int source_reach(struct source *source, uint64_t end, uint64_t *reached)

@@ -40,8 +40,8 @@ struct source {
 	uint64_t backlog_offset;
 	bool keep_backlog;
 	bool pipe_ended;
-	bool was_stopped; /* the pipe ended because `stop` said so */
-	bool was_probed;  /* for a writer, after a request to stop */
+	char *cut_short; /* why we took the pipe for ended before it was; or NULL */
+	bool was_probed; /* for a writer, after a request to stop */
 	struct splicer splicer;
 
 	uint64_t received;         /* from a pipe, in all */
@@ -78,7 +78,10 @@ int source_remember(struct source *source);
 int source_read_at(struct source *source, uint64_t offset, size_t size, struct buffer *to);
 void source_seek(struct source *source, uint64_t offset, uint64_t limit);
 
-/* Moves what a ready pipe holds to the backlog, so that its writer need not wait. */
+/*
+ * Moves what a ready pipe holds to the backlog, so that its writer need not wait.
+ * If the backlog can take no more, the input is cut short there.
+ */
 int source_absorb(struct source *source);
 
 /* The descriptor to wait for. */
