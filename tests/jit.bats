@@ -146,6 +146,7 @@ need_jit() {
 			assert_equal "$(grep jitted- names | cut -f2 | uniq | xargs)" "early late"
 		done
 	done
+	[[ -e piped ]] || skip "no perf here has inject --jit"
 }
 
 @test "code in a memfd is named and unwound like anonymous code" {

@@ -7,6 +7,7 @@ load lib/common
 	flood 500000 >in
 	perf-cat in -o file
 	perf-dump -F tid,time,ip < <(cat in) >expected
+	assert_equal "$(wc -l <expected)" 500000
 	for input in in file; do
 		perf-dump -F tid,time,ip "$input" | cmp - expected
 	done
