@@ -64,6 +64,43 @@ reported() {
 	assert_close 4 totals life
 }
 
+# Prints each thread's milliseconds of wall-clock, and how many of them have no caller.
+wall_totals() {
+	perf-synth-wait --wall "$1" 2>notes | perf-filter -e wall-clock | perf-dump -F tid,period,ips |
+		awk '{ all[$1] += $2; bare[$1] += $2 * ($3 !~ /0x400040/) }
+			END { for (tid in all) print tid, all[tid] / 1e6, bare[tid] / 1e6 }' | sort | xargs
+}
+
+@test "--wall counts running time once, from whichever clocks cover it" {
+	for clocks in "cpu-clock task-clock" "cpu-clock:u cpu-clock:k" "cpu-clock:u task-clock" "task-clock cpu-clock:kn"; do
+		assert_equal "$(wall_totals <(generate clocked "events=$clocks cs"))" '100 100 0'
+		assert_equal "$(<notes)" ''
+	done
+	# It takes a sample to learn of the richer clock, and eight to give up on one.
+	assert_equal "$(wall_totals <(generate clocked 'events=cpu-clock:n task-clock cs'))" '100 100 2'
+	assert_equal "$(wall_totals <(generate clocked 'events=cpu-clock:h task-clock cs'))" '100 93 0'
+	assert_equal "$(wall_totals <(generate clocked 'events=cpu-clock:k cs'))" '100 60 0'
+	assert_regex "$(<notes)" 'cpu-clock:k does not sample user code'
+}
+
+@test "each recording in a merge gives its own running time and stacks" {
+	generate clocked >first
+	generate clocked 'events=task-clock cs:k' pid=200 start=30 >second
+	assert_equal "$(wall_totals <(perf-cat first second))" '100 100 0 200 100 0'
+	assert_equal "$(<notes)" ''
+}
+
+@test "a switch that two events sample is one wait, with the richer stack" {
+	for events in "cs:n cs" "cs cs:n"; do
+		assert_equal "$(wall_totals <(generate clocked "events=cpu-clock $events"))" '100 100 0'
+	done
+	for twice in 0 1; do
+		generate scheduler twice=$twice | perf-synth-wait 2>notes | perf-filter -e off-cpu | perf-dump -F tid,period,ips >$twice
+		assert_equal "$(<notes)" ''
+	done
+	assert_same 0 1
+}
+
 @test "--syscalls times each call, and keeps its number" {
 	need_recorder -e raw_syscalls:sys_enter,raw_syscalls:sys_exit -g
 	workload waits waits.c

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "rewrite/waits/event_adder.h"
+#include "rewrite/waits/wait_sources.h"
 #include "stream/translate.h"
 
 #include <inttypes.h>

@@ -7,6 +7,7 @@
 
 #include "machine/exits.h"
 #include "query/event_kind.h"
+#include "rewrite/waits/clock_choice.h"
 #include "rewrite/waits/loss_watcher.h"
 #include "rewrite/waits/silence_watcher.h"
 
@@ -18,7 +19,8 @@ struct span {
 	uint64_t start;      /* 0 unless it is open */
 	bool unseen;         /* it began before the thread was first seen */
 	struct buffer stack; /* its sample, as far as that is known; or empty */
-	uint32_t source;     /* for a maker that pairs events: the one that opened it */
+	uint32_t source;     /* the event that gave the stack */
+	struct clock_choice clocks;
 };
 
 enum { RECENT_SPANS = 1024 };
@@ -39,9 +41,6 @@ struct spans {
 	uint64_t stackless;
 	uint64_t doubtful;
 };
-
-/* The parts of a sample that give its stack. */
-#define STACK_PARTS (SAMPLE_CALLCHAIN | SAMPLE_REGS_USER | SAMPLE_STACK_USER)
 
 /* An attr for a new event, which perf takes for a clock. */
 struct attr spans_attr(enum timed_event kind);

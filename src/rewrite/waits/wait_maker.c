@@ -16,25 +16,41 @@ struct wait_maker {
 	struct wait_options options;
 	struct wait_sources sources;
 	struct counters counters;
+	struct table clocks; /* for clock_choice_counts() */
 };
+
+static void note_unsampled_mode(const struct wait_sources *sources, const struct preamble *preamble)
+{
+	uint64_t excluded = ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL;
+	const char *name = NULL;
+
+	FOR_EACH_EVENT(event, preamble) {
+		if (sources->by_event[event->index].is_clock) {
+			excluded &= event->attr.flags;
+			name = event->name;
+		}
+	}
+	if (name && excluded)
+		note("%s does not sample %s, so wall-clock lacks the time spent running there",
+		     name, excluded & ATTR_EXCLUDE_KERNEL ? "the kernel" : "user code");
+}
 
 static int describe(struct stage *stage, const struct preamble *before)
 {
 	struct wait_maker *maker = (struct wait_maker *)stage;
-	const struct wait_sources *sources = &maker->sources;
-	const struct event *events = stage->in->events;
 	bool wall = maker->options.wall;
 	struct attr attr = spans_attr(wall ? TIMES_WALL_CLOCK : TIMES_WAITS);
 
-	if (wait_sources_find(&maker->sources, stage->in, wall) ||
-	    (sources->switches != NO_EVENT &&
-	     spans_take_stacks_of(&attr, &events[sources->switches])) ||
-	    (wall && spans_take_stacks_of(&attr, &events[sources->clock])))
+	if (wait_sources_find(&maker->sources, stage->in, wall))
 		return -1;
-	if (wall && !before && events[sources->clock].attr.flags & ATTR_EXCLUDE_KERNEL)
-		note("%s does not sample the kernel, so wall-clock lacks the time spent running "
-		     "there",
-		     events[sources->clock].name);
+	FOR_EACH_EVENT(event, stage->in) {
+		const struct wait_source *source = &maker->sources.by_event[event->index];
+
+		if ((source->is_switch || source->is_clock) && spans_take_stacks_of(&attr, event))
+			return -1;
+	}
+	if (!before)
+		note_unsampled_mode(&maker->sources, stage->in);
 	return spans_describe(&maker->spans, before, wall ? "wall-clock" : "off-cpu", attr);
 }
 
@@ -68,6 +84,7 @@ static void open_unseen(struct wait_maker *maker, uint32_t pid, uint32_t tid, en
 
 static void open_new(struct wait_maker *maker, uint32_t pid, uint32_t tid)
 {
+	spans_get(&maker->spans, tid)->clocks = (struct clock_choice){ 0 };
 	if (maker->options.wall)
 		open_unseen(maker, pid, tid, WAIT_PREEMPTED);
 	else
@@ -106,20 +123,35 @@ static inline uint32_t field_of(const struct wait_maker *maker,
 	return load32(raw.data + field->offset);
 }
 
+/* Where two events sample one switch, the richer stack wins. */
+static inline int keep_stack(struct spans *spans, struct span *span, const struct event *event,
+                             const uint8_t *sample)
+{
+	if (span->stack.size && span->source != event->index &&
+	    stack_rank(&spans->stage.in->events[span->source]) >= stack_rank(event))
+		return 0;
+	span->source = event->index;
+	return spans_keep_stack(spans, span, sample);
+}
+
 static int take_sched_switch(struct wait_maker *maker, const struct event *event,
                              const uint8_t *sample)
 {
+	const struct wait_source *source = &maker->sources.by_event[event->index];
 	struct bytes raw = raw_contents(sample_part(&event->plan, sample, PART_RAW));
-	uint32_t leaving = field_of(maker, maker->sources.leaving, raw);
-	uint32_t returning = field_of(maker, maker->sources.returning, raw);
-	uint32_t state = field_of(maker, maker->sources.state, raw);
+	uint32_t leaving = field_of(maker, source->leaving, raw);
+	uint32_t returning = field_of(maker, source->returning, raw);
+	uint32_t state = field_of(maker, source->state, raw);
 	struct spans *spans = &maker->spans;
 
 	if (is_thread(leaving)) {
 		struct span *span = spans_get(spans, leaving);
+		bool told_already = span->start && span->source != event->index && !span->unseen;
 
-		if (spans_keep_stack(spans, span, sample))
+		if (keep_stack(spans, span, event, sample))
 			return -1;
+		if (told_already)
+			span->start = 0;
 		leave(maker, span, sample, state & STATE_ASLEEP ? WAIT_BLOCKED : WAIT_PREEMPTED);
 		if (state & STATE_DEAD || !is_thread((uint32_t)(span->ids >> 32)))
 			spans_forget(spans, span);
@@ -140,7 +172,7 @@ static void note_running(struct wait_maker *maker, struct span *span, const uint
 	}
 }
 
-static int add_running_time(struct wait_maker *maker, const struct event *event,
+static int add_running_time(struct wait_maker *maker, struct span *span, const struct event *event,
                             const uint8_t *sample)
 {
 	const struct attr *attr = &event->attr;
@@ -151,8 +183,14 @@ static int add_running_time(struct wait_maker *maker, const struct event *event,
 		if (!maker->counters.count && attr->flags & ATTR_FREQ && attr->period &&
 		    !plan_has(&event->plan, PART_PERIOD))
 			weight.count.value = NS_PER_SECOND / attr->period;
-		if (weight.is_sample && weight.event->index == maker->sources.clock)
-			return spans_add_copy(&maker->spans, sample, weight.count.value);
+		if (!weight.is_sample || !maker->sources.by_event[weight.event->index].is_clock)
+			continue;
+		if (maker->sources.clock_count > 1 &&
+		    !clock_choice_counts(&span->clocks, &maker->clocks, weight.event, sample,
+		                         maker->spans.now, weight.count.value))
+			continue;
+		if (spans_add_copy(&maker->spans, sample, weight.count.value))
+			return -1;
 	}
 	return 0;
 }
@@ -162,21 +200,21 @@ static int take_sample(struct wait_maker *maker, const uint8_t *sample)
 	const struct preamble *preamble = maker->spans.stage.in;
 	const struct event *event = sample_event(preamble, sample);
 	uint32_t tid = (uint32_t)(sample_word(&event->plan, sample, PART_TID, 0) >> 32);
+	bool is_switch = maker->sources.by_event[event->index].is_switch;
 	struct span *span;
 
 	see(maker, sample_time(preamble, sample));
 	if (maker->options.wall)
 		weigh_sample(&maker->counters, preamble, event, sample);
-	if (event->index == maker->sources.switches && !maker->sources.switch_records)
+	if (is_switch && !maker->sources.switch_records)
 		return take_sched_switch(maker, event, sample);
 	if (!is_thread(tid))
 		return 0;
 	span = spans_get(&maker->spans, tid);
 	note_running(maker, span, sample);
-	if (event->index == maker->sources.switches &&
-	    spans_keep_stack(&maker->spans, span, sample))
+	if (is_switch && keep_stack(&maker->spans, span, event, sample))
 		return -1;
-	return maker->options.wall ? add_running_time(maker, event, sample) : 0;
+	return maker->options.wall ? add_running_time(maker, span, event, sample) : 0;
 }
 
 static int take_samples(struct stage *stage, struct bytes samples)
@@ -263,6 +301,7 @@ static void release(struct stage *stage)
 	struct wait_maker *maker = (struct wait_maker *)stage;
 
 	wait_sources_free(&maker->sources);
+	table_clear(&maker->clocks, NULL);
 	counters_free(&maker->counters);
 	spans_release(stage);
 }

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 #include "format/stat.h"
-#include "rewrite/waits/spans.h"
+#include "query/event_kind.h"
 
 #define RECORD_WAITS "-e context-switches/period=1/ --switch-events -g"
 
@@ -62,53 +62,54 @@ static bool can_give_switches(const struct wait_sources *sources, const struct e
 	                                       event->attr.config == SOFTWARE_CONTEXT_SWITCHES));
 }
 
-/* The richer stack wins; a copy of the stack has the higher bits. */
-static void prefer(uint32_t *best, const struct preamble *preamble, const struct event *event)
+static struct wait_source source_of(const struct wait_sources *sources, const struct event *event,
+                                    bool needs_clock)
 {
-	if (*best == NO_EVENT || (event->attr.sample_type & STACK_PARTS) >
-	                                 (preamble->events[*best].attr.sample_type & STACK_PARTS))
-		*best = event->index;
+	return (struct wait_source){
+		.is_switch = can_give_switches(sources, event),
+		.is_clock =
+			needs_clock && event_counts_cpu_time(event) && has_thread_and_time(event),
+		.leaving = tracepoints_find(&sources->fields, event->index, "prev_pid"),
+		.state = tracepoints_find(&sources->fields, event->index, "prev_state"),
+		.returning = tracepoints_find(&sources->fields, event->index, "next_pid"),
+	};
 }
 
 int wait_sources_find(struct wait_sources *sources, const struct preamble *preamble,
                       bool needs_clock)
 {
 	const char *clock = needs_clock ? "-e cpu-clock " : "";
+	bool any_switch = false;
 
 	tracepoints_load(&sources->fields, preamble);
 	sources->switch_records = false;
-	sources->switches = sources->clock = NO_EVENT;
+	sources->clock_count = 0;
+	sources->by_event =
+		alloc_resize(sources->by_event, preamble->event_count, sizeof(*sources->by_event));
 	FOR_EACH_EVENT(event, preamble)
 		sources->switch_records |=
 			event->attr.flags & ATTR_CONTEXT_SWITCH && has_thread_and_time(event);
 	FOR_EACH_EVENT(event, preamble) {
-		if (can_give_switches(sources, event))
-			prefer(&sources->switches, preamble, event);
-		if (needs_clock && event_counts_cpu_time(event) && has_thread_and_time(event))
-			prefer(&sources->clock, preamble, event);
+		struct wait_source *source = &sources->by_event[event->index];
+
+		*source = source_of(sources, event, needs_clock);
+		any_switch |= source->is_switch;
+		sources->clock_count += source->is_clock;
 	}
-	if (!sources->switch_records &&
-	    (sources->switches == NO_EVENT || !is_system_wide(preamble)))
+	if (!sources->switch_records && (!any_switch || !is_system_wide(preamble)))
 		return fail("the recording does not say when threads return to a CPU; record with "
 		            "`perf record %s" RECORD_WAITS "`",
 		            clock);
-	if (needs_clock && sources->clock == NO_EVENT)
+	if (needs_clock && !sources->clock_count)
 		return fail(
 			"--wall needs cpu-clock or task-clock samples; record with `perf record "
 			"%s" RECORD_WAITS "`",
 			clock);
-	if (!sources->switch_records) {
-		sources->leaving =
-			tracepoints_find(&sources->fields, sources->switches, "prev_pid");
-		sources->state =
-			tracepoints_find(&sources->fields, sources->switches, "prev_state");
-		sources->returning =
-			tracepoints_find(&sources->fields, sources->switches, "next_pid");
-	}
 	return check_all_cpus(preamble);
 }
 
 void wait_sources_free(struct wait_sources *sources)
 {
+	free(sources->by_event);
 	tracepoints_free(&sources->fields);
 }

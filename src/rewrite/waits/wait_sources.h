@@ -3,19 +3,31 @@
 
 #include "stream/raw_fields.h"
 
-#define NO_EVENT UINT32_MAX
+/* The parts of a sample that give its stack. */
+#define STACK_PARTS (SAMPLE_CALLCHAIN | SAMPLE_REGS_USER | SAMPLE_STACK_USER)
 
-/* Events are given by index. */
-struct wait_sources {
-	bool switch_records; /* they time the waits; or else `switches` does, being system-wide */
-	uint32_t switches;   /* sampled as a thread leaves, so it has the stack */
-	uint32_t clock;      /* cpu-clock or task-clock */
+/* The richer stack is higher, since a copy of the stack has the higher bits. */
+static inline uint64_t stack_rank(const struct event *event)
+{
+	return event->attr.sample_type & STACK_PARTS;
+}
+
+/* What one event tells. */
+struct wait_source {
+	bool is_switch; /* sampled as a thread leaves, so it has the stack */
+	bool is_clock;  /* cpu-clock or task-clock, if they are needed */
 
 	/* Of sched:sched_switch, where it times the waits. */
-	struct tracepoints fields;
 	const struct tracepoint_field *leaving;
 	const struct tracepoint_field *state;
 	const struct tracepoint_field *returning;
+};
+
+struct wait_sources {
+	bool switch_records; /* they time the waits; or else sched_switch does, being system-wide */
+	struct wait_source *by_event;
+	size_t clock_count;
+	struct tracepoints fields;
 };
 
 /* Fails with the command that records what is missing. Free `*sources` in any case. */

@@ -34,11 +34,15 @@ def thread_map(rec, *tids):
     rec.add(r.THREAD_MAP, rec.pack("Q", len(tids)) + b"".join(rec.pack("q", tid) + bytes(16) for tid in tids))
 
 
-def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_cpus=0, frames=1, per_round=50):
+def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_cpus=0, frames=1, per_round=50,
+              twice=0):
     """sched_switch on every CPU. In the end each thread has returned and died. Rows: tid, state, wait."""
     rng = random.Random(seed)
     event = rec.event("sched:sched_switch", 2, 310, parts="ip tid time id cpu period raw" + " callchain" * bool(frames),
                       period=1, ids=range(11, 11 + cpus))
+    events = [event]
+    if twice:
+        events.insert(0, rec.event("bare", 2, 310, parts="ip tid time id cpu period raw", period=1, ids=[51]))
     rec.trace_formats([("sched", SCHED_SWITCH)])
     thread_map(rec, traced)
     listed = recorded_cpus or cpus
@@ -62,8 +66,9 @@ def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_
             waiting[left] = (time, "blocked" if state & 0xff else "preempted")
         raw = rec.pack("HBBi16siiq16sii", 310, 0, 0, left, b"t", left, 120, state if left else 0, b"t", returned, 120)
         chain = [r.CONTEXT_USER] + [APP + 64 * frame + state for frame in range(frames)]
-        rec.place(rec.sample_bytes(event, time=time, pid=100 * bool(left), tid=left, cpu=cpu, period=1, ip=APP,
-                                   callchain=chain, raw=raw), time, cpu)
+        for event in events:
+            rec.place(rec.sample_bytes(event, time=time, pid=100 * bool(left), tid=left, cpu=cpu, period=1, ip=APP,
+                                       callchain=chain, raw=raw), time, cpu)
         running[cpu] = returned
     rec.write_rounds(per_round)
     return rows
@@ -100,3 +105,32 @@ def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchai
     rec.write_rounds(per_round)
     if "untold" in story:
         rec.side(r.LOST_SAMPLES, rec.words([2]))
+
+
+def clocked(rec, events="cpu-clock cs", pid=100, start=0):
+    """A thread runs for 60 ms, the last 20 in the kernel, and waits for 40. Events are NAME[:MODIFIERS].
+
+    A clock ticks each millisecond. `u` and `k` are as in perf, `n` is for no call chains, and `h` stops after 10 ms.
+    """
+    start = START + start * MS
+    kinds = {"cpu-clock": 0, "task-clock": 1, "cs": 3}
+    for index, name in enumerate(events.split()):
+        kind, _, modifiers = name.partition(":")
+        flags = " context_switch" * (not index) + " exclude_kernel" * ("u" in modifiers)
+        flags += " exclude_user" * ("k" in modifiers)
+        rec.event(name, 1, kinds[kind], ids=[start // MS + pid + index], flags="sample_id_all" + flags,
+                  parts="ip tid time id cpu period" + " callchain" * ("n" not in modifiers))
+    begin(rec, pid)
+    for index, event in enumerate(rec.events):
+        kind, _, modifiers = event.name.partition(":")
+        stack = dict(ip=APP, callchain=[r.CONTEXT_USER, APP, APP + 64])
+        if kind == "cs":
+            rec.sample(event, start + 60 * MS - 9 + index, pid, misc=r.KERNEL, period=1, **stack)
+            continue
+        for tick in range(10 if "h" in modifiers else 60):
+            if ("u" if tick >= 40 else "k") not in modifiers:
+                rec.sample(event, start + tick * MS + 1000 * (1 + index), pid, period=MS,
+                           misc=r.KERNEL if tick >= 40 else r.USER, **stack)
+    rec.side(r.SWITCH, b"", start + 60 * MS, pid, pid, misc=OUT)
+    rec.side(r.SWITCH, b"", start + 100 * MS, pid, pid)
+    rec.write_rounds()
