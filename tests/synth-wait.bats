@@ -11,6 +11,12 @@ waits_in() {
 	script out -G -F event,period,ip | awk '$2 == "off-cpu:" { printf "%g %s,", $1 / 1e6, $3 }'
 }
 
+# Prints "TID MILLISECONDS," for each sample of the event, which perf-synth-wait adds to stdin.
+spans_of() {
+	perf-synth-wait "${@:2}" 2>notes | perf-filter -e "$1" 2>/dev/null | perf-dump -F tid,period |
+		awk '{ printf "%s %g,", $1, $2 / 1e6 }'
+}
+
 # The two files have "NAME NUMBER" lines. Each of the second is within so many percent in the first.
 assert_close() {
 	awk -v percent="$1" 'NR == FNR { got[$1] = $2; next }
@@ -123,6 +129,14 @@ wall_totals() {
 	perf-synth-wait --syscalls in | perf-fold -e syscall-time | by_function >folded
 	assert_close 2 folded <(grep nap timed)
 	refute_match wait_for_lock folded
+}
+
+@test "a thread that calls exec goes on under the leader's tid" {
+	story='enter:1 enter:2:1:101 leave:3 exit:4 exec:5:1 leave:9:1 tick:300'
+	assert_equal "$(generate switching calls=1 "story=$story" | spans_of syscall-time --syscalls)" '100 2,101 3,100 4,'
+	# The old leader leaves its CPU for good under the tid that it got in exchange.
+	story='out:1:1:101 in:2:1:101 exit:4 bare:5:0:101 exec:6:1 out:7:1 in:9:1 tick:300'
+	assert_equal "$(generate switching "story=$story" | spans_of off-cpu)" '101 1,100 2,'
 }
 
 @test "system-wide sched_switch gives each wait, and the totals of perf sched timehist" {

@@ -193,17 +193,59 @@ static void exit_thread(struct spans *spans, uint32_t tid)
 		spans_forget(spans, span);
 }
 
-/* The stack of a span is of the old program, so it must reach perf before the new one's maps. */
-static int exec_thread(struct spans *spans, uint32_t tid)
+/*
+ * A thread that calls exec outlives the others of its process, and takes the leader's tid. No
+ * record tells that its old tid is gone. Moves its span to the leader's.
+ */
+static void succeed_leader(struct spans *spans, struct span *leader)
 {
-	struct span *span = spans_get(spans, tid);
-	bool open = span->start;
-	int status = spans_close(spans, span);
+	uint32_t *gone = NULL;
+	size_t count = 0;
+
+	leader->exited = false;
+	TABLE_FOR_EACH(struct span, span, &spans->threads) {
+		if (span == leader || span->exited || (uint32_t)span->ids != leader->key)
+			continue;
+		if (span->start > leader->start) {
+			struct span heir = *span;
+
+			span->stack = leader->stack;
+			heir.key = leader->key;
+			*leader = heir;
+		}
+		*APPEND(gone, count) = span->key;
+	}
+	/* Only now, since an exit removes an older one from the table. */
+	for (size_t i = 0; i < count; i++)
+		exit_thread(spans, gone[i]);
+	free(gone);
+}
+
+/* The stack of a span is of the old program, so it must reach perf before the new one's maps. */
+static int exec_thread(struct spans *spans, const uint8_t *record)
+{
+	struct span *span = spans_get(spans, body_tid(record));
+	bool goes_on;
+	int status;
+
+	if (span->exited || !span->ids)
+		succeed_leader(spans, span);
+	if (!spans->includes_running)
+		span_cancel(span);
+	goes_on = span->start;
+	status = spans_close(spans, span);
+	span->ids = thread_ids(body_pid(record), body_tid(record));
+	span->start = goes_on ? spans->now : 0;
+	span->unseen = goes_on;
+	return status;
+}
+
+static void fork_thread(struct spans *spans, struct task task)
+{
+	struct span *span = spans_get(spans, task.tid);
 
 	span->exited = false;
-	span->start = open ? spans->now : 0;
-	span->unseen = open;
-	return status;
+	span->ids = thread_ids(task.pid, task.tid);
 }
 
 int spans_pass_record(struct spans *spans, const uint8_t *record)
@@ -213,9 +255,9 @@ int spans_pass_record(struct spans *spans, const uint8_t *record)
 	if (type == RECORD_EXIT)
 		exit_thread(spans, task_parse(record).tid);
 	else if (type == RECORD_FORK)
-		spans_get(spans, task_parse(record).tid)->exited = false;
+		fork_thread(spans, task_parse(record));
 	else if (type == RECORD_COMM && record_misc(record) & MISC_COMM_EXEC &&
-	         exec_thread(spans, body_tid(record)))
+	         exec_thread(spans, record))
 		return -1;
 	return stage_send_made_samples(&spans->stage) ? -1
 	                                              : stage_record(spans->stage.next, record);

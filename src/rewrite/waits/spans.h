@@ -23,6 +23,11 @@ struct span {
 	struct clock_choice clocks;
 };
 
+static inline uint64_t thread_ids(uint32_t pid, uint32_t tid)
+{
+	return pid | (uint64_t)tid << 32;
+}
+
 enum { RECENT_SPANS = 1024 };
 
 /* The first member of each maker. */
@@ -30,8 +35,9 @@ struct spans {
 	struct stage stage;
 	struct gaps *gaps;
 	const struct silence *silence;
-	const char *noun; /* what notes call them */
-	uint64_t now;     /* the latest time so far */
+	const char *noun;      /* what notes call them */
+	bool includes_running; /* a thread may run during a span, as in a system call */
+	uint64_t now;          /* the latest time so far */
 
 	struct table threads;
 	struct span *recent[RECENT_SPANS];

@@ -161,5 +161,6 @@ struct stage *syscall_maker_new(struct gaps *gaps, const struct silence *silence
 	maker->spans.gaps = gaps;
 	maker->spans.silence = silence;
 	maker->spans.noun = "system calls";
+	maker->spans.includes_running = true;
 	return &maker->spans.stage;
 }

@@ -77,7 +77,7 @@ static void open_unseen(struct wait_maker *maker, uint32_t pid, uint32_t tid, en
 	if (maker->options.states & state) {
 		span->start = maker->spans.now;
 		span->unseen = true;
-		span->ids = pid | (uint64_t)tid << 32;
+		span->ids = thread_ids(pid, tid);
 		span->cpu = NO_CPU;
 	}
 }
@@ -256,8 +256,6 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	 */
 	if (type == RECORD_COMM && !maker->spans.now)
 		spans_get(&maker->spans, body_tid(record))->ids = body_pid(record);
-	else if (type == RECORD_COMM && record_misc(record) & MISC_COMM_EXEC)
-		span_cancel(spans_get(&maker->spans, body_tid(record)));
 	return spans_pass_record(&maker->spans, record);
 }
 

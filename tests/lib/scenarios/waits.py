@@ -7,7 +7,8 @@ import recording as r
 from .general import APP, START, begin
 
 MS = 1_000_000
-OUT, PREEMPTED = 1 << 13, 1 << 14
+EXEC, OUT, PREEMPTED = 1 << 13, 1 << 13, 1 << 14
+SYSCALL_HOOKS = [("enter", "sys_enter", 21), ("leave", "sys_exit", 22)]
 COMMON = """name: {name}
 ID: {number}
 format:
@@ -75,28 +76,41 @@ def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_
 
 
 def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchain", per_round=50, others=0,
-              clock=0, stray_id=0):
-    """Thread 100 by its SWITCH records. A step is WHAT:MILLISECONDS[:CPU], and `tick` only tells the time."""
+              clock=0, stray_id=0, calls=0):
+    """Process 100 by its SWITCH records. A step is WHAT:MILLISECONDS[:CPU[:TID]], and `tick` only tells the time.
+
+    With `calls`, the steps `enter` and `leave` are those of a system call.
+    """
     event = rec.event("context-switches", 1, 3, parts=parts, period=1, ids=[11, 12],
                       flags="sample_id_all context_switch")
     if clock:
         rec.event("cpu-clock", parts=parts, ids=[13, 14])
+    if calls:
+        hooks = {what: rec.event(f"raw_syscalls:{name}", 2, number, parts=parts, period=1, ids=[number])
+                 for what, name, number in SYSCALL_HOOKS}
+        rec.trace_formats([("raw_syscalls", COMMON.format(name=name, number=number) + 'print fmt: ""\n')
+                           for _, name, number in SYSCALL_HOOKS])
     thread_map(rec, *range(100, 101 + others))
     rec.add(r.ID_INDEX, rec.words([2, 11, 0, 0, 100, 12, 1, 1, 100]))
     begin(rec)
     for step in story.split():
-        what, ms, cpu, *_ = *step.split(":"), 0
-        where = dict(time=START + int(ms) * MS, cpu=int(cpu))
+        what, *numbers = step.split(":")
+        ms, cpu, tid = *map(int, numbers), *(0, 100)[len(numbers) - 1:]
+        where = dict(time=START + ms * MS, cpu=cpu)
         if what in ("out", "preempt"):
-            rec.sample(event, where["time"] - 5, 100, cpu=int(cpu), ip=APP + int(ms), period=1,
-                       callchain=[r.CONTEXT_USER, APP + int(ms)])
+            rec.sample(event, where["time"] - 5, 100, tid, cpu, ip=APP + ms, period=1,
+                       callchain=[r.CONTEXT_USER, APP + ms])
         if what in ("out", "preempt", "bare", "in"):
             misc = OUT * (what != "in") | PREEMPTED * (what == "preempt")
-            rec.side(r.SWITCH, b"", pid=100, tid=100, misc=misc, **where)
+            rec.side(r.SWITCH, b"", pid=100, tid=tid, misc=misc, **where)
+        elif what in ("enter", "leave"):
+            rec.sample(hooks[what], where["time"], 100, tid, cpu, ip=APP + ms, period=1, misc=r.KERNEL)
         elif what == "lost":
-            rec.side(r.LOST, rec.words([event.id_on(int(cpu)), 2]), pid=100, tid=100, **where)
+            rec.side(r.LOST, rec.words([event.id_on(cpu), 2]), pid=100, tid=tid, **where)
         elif what == "exit":
-            rec.task(r.EXIT, 100, 100, 1, where["time"], cpu=int(cpu))
+            rec.task(r.EXIT, 100, tid, 1, where["time"], cpu=cpu)
+        elif what == "exec":
+            rec.comm("new", 100, misc=EXEC, **where)
         elif what == "tick":
             rec.comm("other", 200, **where)
     if stray_id:
