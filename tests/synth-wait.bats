@@ -200,6 +200,26 @@ wall_totals() {
 	assert_equal "$(waits_in 'out:1 in:2 out:3 tick:900 untold:0')" '1 400001,'
 }
 
+@test "a wait lasts no longer than the capture in which it began" {
+	generate switching calls=1 'story=enter:1 out:2 tick:10' run=1 >early
+	generate switching calls=1 'story=in:500 leave:501 enter:502 out:503 in:506 leave:507' run=2 >late
+	generate switching calls=1 'story=tick:900' run=3 >other
+	for order in "early late" "late early"; do
+		assert_equal "$(perf-cat $order | spans_of off-cpu)" '100 8,100 3,'
+		assert_equal "$(perf-cat $order | spans_of syscall-time --syscalls --state blocked)" '100 9,100 5,'
+	done
+	assert_equal "$(perf-cat early other | spans_of off-cpu)" '100 8,'
+}
+
+@test "two captures of a thread count its time once where they overlap" {
+	generate clocked >first
+	generate clocked 'events=cpu-clock cs' first_id=7 >beside
+	generate clocked 'events=task-clock cs' start=500 >later
+	assert_equal "$(wall_totals <(perf-cat first beside))" '100 100 0'
+	assert_equal "$(<notes)" ''
+	assert_equal "$(wall_totals <(perf-cat first later))" '100 200 0'
+}
+
 @test "perf-filter finds the long ones" {
 	generate switching 'story=out:1 in:5 out:7 in:27' | perf-synth-wait | perf-filter -e off-cpu --where 'period > 10ms' >long
 	run -0 perf-dump -F period long

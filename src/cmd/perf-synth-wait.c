@@ -32,12 +32,11 @@ static int build(struct run *run, const struct preamble *preamble, struct stage 
 	bool makes_waits = !syscalls || waits.wall || waits.states;
 
 	(void)run;
-	(void)preamble;
 	waits.states = waits.states ? waits.states : WAIT_ANY;
 	if (syscalls)
-		*chain = syscall_maker_new(&syscall_gaps, &silence, *chain);
+		*chain = syscall_maker_new(preamble, &syscall_gaps, &silence, *chain);
 	if (makes_waits)
-		*chain = wait_maker_new(waits, &wait_gaps, &silence, *chain);
+		*chain = wait_maker_new(preamble, waits, &wait_gaps, &silence, *chain);
 	*chain = planner_new(id_adder_new(*chain));
 	if (syscalls)
 		*chain = loss_watcher_new(&syscall_gaps, *chain);

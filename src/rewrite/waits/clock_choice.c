@@ -13,10 +13,11 @@ struct clock {
 	uint64_t period;
 };
 
-static const struct clock *see_clock(struct table *clocks, const struct event *event, uint64_t time,
-                                     uint64_t weight)
+static const struct clock *see_clock(struct table *clocks, uint32_t capture,
+                                     const struct event *event, uint64_t time, uint64_t weight)
 {
-	struct clock *clock = table_obtain(clocks, BYTES_OF(event->index), sizeof(*clock));
+	const uint32_t key[] = { capture, event->index };
+	struct clock *clock = table_obtain(clocks, BYTES_OF(key), sizeof(*clock));
 	bool both_modes = !(event->attr.flags & (ATTR_EXCLUDE_USER | ATTR_EXCLUDE_KERNEL));
 
 	if (!clock->to) {
@@ -28,11 +29,11 @@ static const struct clock *see_clock(struct table *clocks, const struct event *e
 	return clock;
 }
 
-bool clock_choice_counts(struct clock_choice *choice, struct table *clocks,
+bool clock_choice_counts(struct clock_choice *choice, struct table *clocks, uint32_t capture,
                          const struct event *event, const uint8_t *sample, uint64_t time,
                          uint64_t weight)
 {
-	const struct clock *clock = see_clock(clocks, event, time, weight);
+	const struct clock *clock = see_clock(clocks, capture, event, time, weight);
 	bool in_user = record_cpumode(sample) == CPUMODE_USER;
 	struct counted_clock *counted = &choice->modes[in_user];
 

@@ -19,6 +19,6 @@ struct clock_choice {
 };
 
 /* Whether this sample's weight is to be counted. `clocks` starts empty. */
-bool clock_choice_counts(struct clock_choice *choice, struct table *clocks,
+bool clock_choice_counts(struct clock_choice *choice, struct table *clocks, uint32_t capture,
                          const struct event *event, const uint8_t *sample, uint64_t time,
                          uint64_t weight);

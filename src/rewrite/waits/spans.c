@@ -7,6 +7,18 @@
 
 #include <inttypes.h>
 
+/* Two captures that run at once tell of the same switch or call within this time. */
+enum { ECHO_NS = 100000 };
+
+void spans_init(struct spans *spans, const struct preamble *preamble, const char *noun,
+                struct gaps *gaps, const struct silence *silence)
+{
+	spans->noun = noun;
+	spans->gaps = gaps;
+	spans->silence = silence;
+	capture_times_init(&spans->captures, preamble);
+}
+
 struct attr spans_attr(enum timed_event kind)
 {
 	return (struct attr){ .type = PMU_SOFTWARE, .config = SOFTWARE_CPU_CLOCK, .config1 = kind };
@@ -64,6 +76,7 @@ void spans_open(struct spans *spans, struct span *span, const uint8_t *record)
 	/* If it is open already, its end went missing. */
 	spans->doubtful += span->start && !span->unseen;
 	span->unseen = false;
+	span->capture = spans->captures.current;
 	span->start = span->exited ? 0 : spans->now;
 	span->ids = record_word(spans->stage.in, record, PART_TID, UINT64_MAX);
 	span->cpu = record_word(spans->stage.in, record, PART_CPU, NO_CPU);
@@ -149,7 +162,7 @@ int spans_add_copy(struct spans *spans, const uint8_t *sample, uint64_t period)
 	return 0;
 }
 
-static int add_span(struct spans *spans, const struct span *span)
+static int add_span(struct spans *spans, const struct span *span, uint64_t length)
 {
 	static const struct sample_parts no_stack = { .misc = CPUMODE_USER };
 	const struct event *event = new_event(spans);
@@ -164,20 +177,37 @@ static int add_span(struct spans *spans, const struct span *span)
 	stamp(&event->plan, made->data + start, PART_TID, span->ids);
 	stamp(&event->plan, made->data + start, PART_CPU, span->cpu);
 	stamp(&event->plan, made->data + start, PART_TIME, spans->now);
-	stamp_as_new(event, made->data + start, spans->now - span->start);
+	stamp_as_new(event, made->data + start, length);
 	return 0;
 }
 
-int spans_close(struct spans *spans, struct span *span)
+static inline int close_at(struct spans *spans, struct span *span, uint64_t end)
 {
 	int status = 0;
 
 	if (span->start && gaps_touch(spans->gaps, span->start, spans->now))
 		spans->doubtful++;
-	else if (span->start && span->start < spans->now)
-		status = add_span(spans, span);
+	else if (span->start && span->start < end)
+		status = add_span(spans, span, end - span->start);
 	span_cancel(span);
 	return status;
+}
+
+/* If both captures are running, the span's own is about to tell of this end too. */
+int spans_close(struct spans *spans, struct span *span)
+{
+	return spans_is_foreign(spans, span) ? 0 : close_at(spans, span, spans->now);
+}
+
+int spans_end_foreign(struct spans *spans, struct span *span)
+{
+	uint64_t end = spans->captures.all[span->capture].last;
+
+	if (spans->now - span->start >= ECHO_NS)
+		return close_at(spans, span, end);
+	/* It begins anew, and keeps its stack. */
+	span->start = 0;
+	return 0;
 }
 
 /* A thread's last records come just after its EXIT, so it is forgotten some exits later. */
@@ -230,10 +260,12 @@ static int exec_thread(struct spans *spans, const uint8_t *record)
 
 	if (span->exited || !span->ids)
 		succeed_leader(spans, span);
+	if (spans_take_over(spans, span))
+		return -1;
 	if (!spans->includes_running)
 		span_cancel(span);
 	goes_on = span->start;
-	status = spans_close(spans, span);
+	status = close_at(spans, span, spans->now);
 	span->ids = thread_ids(body_pid(record), body_tid(record));
 	span->start = goes_on ? spans->now : 0;
 	span->unseen = goes_on;
@@ -252,6 +284,8 @@ int spans_pass_record(struct spans *spans, const uint8_t *record)
 {
 	uint32_t type = record_type(record);
 
+	if (type == RECORD_EXIT && spans_take_over(spans, spans_get(spans, task_parse(record).tid)))
+		return -1;
 	if (type == RECORD_EXIT)
 		exit_thread(spans, task_parse(record).tid);
 	else if (type == RECORD_FORK)
@@ -271,10 +305,13 @@ int spans_finish(struct stage *stage)
 
 	spans->now = silence_end_of_recording(spans->silence, stage->in, spans->now);
 	TABLE_FOR_EACH(struct span, span, &spans->threads) {
-		unmeasured |= span->start && span->start == spans->now && !span->unseen;
+		uint64_t end = spans->captures.count ? spans->captures.all[span->capture].last
+		                                     : spans->now;
+
+		unmeasured |= span->start && span->start == end && !span->unseen;
 		if (gaps_end_open(spans->gaps))
 			spans->doubtful += span->start != 0;
-		else if (spans_close(spans, span) || stage_send_made_samples(stage))
+		else if (close_at(spans, span, end) || stage_send_made_samples(stage))
 			return -1;
 	}
 	if (lost || spans->doubtful)
@@ -300,6 +337,7 @@ static void release_span(void *span)
 void spans_release(struct stage *stage)
 {
 	table_clear(&((struct spans *)stage)->threads, release_span);
+	capture_times_free(&((struct spans *)stage)->captures);
 }
 
 unsigned spans_needs(const struct stage *stage, const struct preamble *preamble)

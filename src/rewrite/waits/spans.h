@@ -7,6 +7,7 @@
 
 #include "machine/exits.h"
 #include "query/event_kind.h"
+#include "rewrite/waits/capture_times.h"
 #include "rewrite/waits/clock_choice.h"
 #include "rewrite/waits/loss_watcher.h"
 #include "rewrite/waits/silence_watcher.h"
@@ -20,6 +21,7 @@ struct span {
 	bool unseen;         /* it began before the thread was first seen */
 	struct buffer stack; /* its sample, as far as that is known; or empty */
 	uint32_t source;     /* the event that gave the stack */
+	uint32_t capture;    /* the one that began it */
 	struct clock_choice clocks;
 };
 
@@ -42,11 +44,16 @@ struct spans {
 	struct table threads;
 	struct span *recent[RECENT_SPANS];
 	struct exits exits;
+	struct capture_times captures;
 
 	uint64_t count;
 	uint64_t stackless;
 	uint64_t doubtful;
 };
+
+/* `preamble` is the input's. */
+void spans_init(struct spans *spans, const struct preamble *preamble, const char *noun,
+                struct gaps *gaps, const struct silence *silence);
 
 /* An attr for a new event, which perf takes for a clock. */
 struct attr spans_attr(enum timed_event kind);
@@ -71,10 +78,28 @@ static inline struct span *spans_get(struct spans *spans, uint32_t key)
 void spans_forget(struct spans *spans, struct span *span);
 
 /* Call for each record, and then `now` is its time if it has one. */
-static inline void spans_see(struct spans *spans, uint64_t time)
+static inline void spans_see(struct spans *spans, const uint8_t *record, uint64_t time)
 {
-	if (is_real_time(time) && time > spans->now)
+	if (!is_real_time(time))
+		return;
+	if (time > spans->now)
 		spans->now = time;
+	if (spans->captures.count)
+		capture_times_see(&spans->captures, spans->stage.in, record, time);
+}
+
+/* Whether it is open, and another capture began it than that of the latest record. */
+static inline bool spans_is_foreign(const struct spans *spans, const struct span *span)
+{
+	return span->capture != spans->captures.current && span->start;
+}
+
+int spans_end_foreign(struct spans *spans, struct span *span);
+
+/* Call when a record shows the thread past the end of any span that another capture began. */
+static inline int spans_take_over(struct spans *spans, struct span *span)
+{
+	return spans_is_foreign(spans, span) ? spans_end_foreign(spans, span) : 0;
 }
 
 /* Takes the stack for the span, which may be yet to begin, from one of the input's samples. */
@@ -83,7 +108,7 @@ int spans_keep_stack(const struct spans *spans, struct span *span, const uint8_t
 /* Begins it now, in the thread and on the CPU that wrote the record. It keeps its stack. */
 void spans_open(struct spans *spans, struct span *span, const uint8_t *record);
 
-/* Ends it now, if it is open, and adds its sample to `stage.made`. */
+/* Ends it now, if it is open and not foreign, and adds its sample to `stage.made`. */
 int spans_close(struct spans *spans, struct span *span);
 
 /* Ends it without a sample. */

@@ -111,16 +111,18 @@ static int take_sample(struct syscall_maker *maker, const uint8_t *sample)
 	const struct role *role = &maker->roles[event->index];
 	struct span *span;
 
-	spans_see(spans, sample_time(spans->stage.in, sample));
+	spans_see(spans, sample, sample_time(spans->stage.in, sample));
 	if (role->kind == IGNORED)
 		return 0;
 	span = spans_get(spans, (uint32_t)(sample_word(&event->plan, sample, PART_TID, 0) >> 32));
 	if (role->kind == ENTERS) {
+		if (spans_take_over(spans, span))
+			return -1;
 		span->source = event->index;
 		spans_open(spans, span, sample);
 		return spans_keep_stack(spans, span, sample);
 	}
-	if (span->source != role->entry)
+	if (span->source != role->entry && !spans_is_foreign(spans, span))
 		span_cancel(span);
 	return spans_close(spans, span);
 }
@@ -135,7 +137,7 @@ static int take_samples(struct stage *stage, struct bytes samples)
 
 static int take_record(struct stage *stage, const uint8_t *record)
 {
-	spans_see((struct spans *)stage, record_time(stage->in, record));
+	spans_see((struct spans *)stage, record, record_time(stage->in, record));
 	return spans_pass_record((struct spans *)stage, record);
 }
 
@@ -145,8 +147,8 @@ static void release(struct stage *stage)
 	spans_release(stage);
 }
 
-struct stage *syscall_maker_new(struct gaps *gaps, const struct silence *silence,
-                                struct stage *next)
+struct stage *syscall_maker_new(const struct preamble *preamble, struct gaps *gaps,
+                                const struct silence *silence, struct stage *next)
 {
 	static const struct stage_ops ops = {
 		.needs = spans_needs,
@@ -158,9 +160,7 @@ struct stage *syscall_maker_new(struct gaps *gaps, const struct silence *silence
 	};
 	struct syscall_maker *maker = stage_new(&ops, sizeof(*maker), next);
 
-	maker->spans.gaps = gaps;
-	maker->spans.silence = silence;
-	maker->spans.noun = "system calls";
+	spans_init(&maker->spans, preamble, "system calls", gaps, silence);
 	maker->spans.includes_running = true;
 	return &maker->spans.stage;
 }

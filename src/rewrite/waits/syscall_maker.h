@@ -5,5 +5,5 @@
 #include "rewrite/waits/silence_watcher.h"
 
 /* It needs a planner, a loss watcher and an id adder before it. */
-struct stage *syscall_maker_new(struct gaps *gaps, const struct silence *silence,
-                                struct stage *next);
+struct stage *syscall_maker_new(const struct preamble *preamble, struct gaps *gaps,
+                                const struct silence *silence, struct stage *next);

@@ -16,6 +16,7 @@ struct wait_maker {
 	struct wait_options options;
 	struct wait_sources sources;
 	struct counters counters;
+	bool attached;
 	struct table clocks; /* for clock_choice_counts() */
 };
 
@@ -77,6 +78,7 @@ static void open_unseen(struct wait_maker *maker, uint32_t pid, uint32_t tid, en
 	if (maker->options.states & state) {
 		span->start = maker->spans.now;
 		span->unseen = true;
+		span->capture = maker->spans.captures.current;
 		span->ids = thread_ids(pid, tid);
 		span->cpu = NO_CPU;
 	}
@@ -97,19 +99,20 @@ static void open_attached(struct wait_maker *maker, const uint8_t *threads)
 	for (size_t i = 0; threads && i < thread_map_count(threads); i++) {
 		uint32_t tid = thread_map_tid(threads, i);
 
-		if (is_thread(tid))
+		if (is_thread(tid) && !spans_get(&maker->spans, tid)->start)
 			open_unseen(maker, (uint32_t)spans_get(&maker->spans, tid)->ids, tid,
 			            WAIT_BLOCKED);
 	}
 }
 
-static inline void see(struct wait_maker *maker, uint64_t time)
+/* A merged recording has the list of threads of its first capture. */
+static inline void see(struct wait_maker *maker, const uint8_t *record, uint64_t time)
 {
-	bool first = !maker->spans.now && is_real_time(time);
-
-	spans_see(&maker->spans, time);
-	if (first)
+	spans_see(&maker->spans, record, time);
+	if (!maker->attached && is_real_time(time) && !maker->spans.captures.current) {
+		maker->attached = true;
 		open_attached(maker, maker->spans.stage.in->facts.thread_map);
+	}
 }
 
 /* 0 if it is not there. Its low half is enough, and the state may be a long. */
@@ -146,12 +149,14 @@ static int take_sched_switch(struct wait_maker *maker, const struct event *event
 
 	if (is_thread(leaving)) {
 		struct span *span = spans_get(spans, leaving);
-		bool told_already = span->start && span->source != event->index && !span->unseen;
 
+		if (spans_take_over(spans, span))
+			return -1;
+		/* Another event has just told of this switch. */
+		if (span->source != event->index)
+			span->start = 0;
 		if (keep_stack(spans, span, event, sample))
 			return -1;
-		if (told_already)
-			span->start = 0;
 		leave(maker, span, sample, state & STATE_ASLEEP ? WAIT_BLOCKED : WAIT_PREEMPTED);
 		if (state & STATE_DEAD || !is_thread((uint32_t)(span->ids >> 32)))
 			spans_forget(spans, span);
@@ -185,8 +190,9 @@ static int add_running_time(struct wait_maker *maker, struct span *span, const s
 			weight.count.value = NS_PER_SECOND / attr->period;
 		if (!weight.is_sample || !maker->sources.by_event[weight.event->index].is_clock)
 			continue;
-		if (maker->sources.clock_count > 1 &&
-		    !clock_choice_counts(&span->clocks, &maker->clocks, weight.event, sample,
+		if ((maker->sources.clock_count > 1 || maker->spans.captures.count) &&
+		    !clock_choice_counts(&span->clocks, &maker->clocks,
+		                         maker->spans.captures.current, weight.event, sample,
 		                         maker->spans.now, weight.count.value))
 			continue;
 		if (spans_add_copy(&maker->spans, sample, weight.count.value))
@@ -203,7 +209,7 @@ static int take_sample(struct wait_maker *maker, const uint8_t *sample)
 	bool is_switch = maker->sources.by_event[event->index].is_switch;
 	struct span *span;
 
-	see(maker, sample_time(preamble, sample));
+	see(maker, sample, sample_time(preamble, sample));
 	if (maker->options.wall)
 		weigh_sample(&maker->counters, preamble, event, sample);
 	if (is_switch && !maker->sources.switch_records)
@@ -211,6 +217,10 @@ static int take_sample(struct wait_maker *maker, const uint8_t *sample)
 	if (!is_thread(tid))
 		return 0;
 	span = spans_get(&maker->spans, tid);
+	if (spans_is_foreign(&maker->spans, span) &&
+	    (is_switch || record_cpumode(sample) == CPUMODE_USER) &&
+	    spans_end_foreign(&maker->spans, span))
+		return -1;
 	note_running(maker, span, sample);
 	if (is_switch && keep_stack(&maker->spans, span, event, sample))
 		return -1;
@@ -234,6 +244,8 @@ static int take_switch(struct wait_maker *maker, const uint8_t *record)
 		return 0;
 	if (!(record_misc(record) & MISC_SWITCH_OUT))
 		return spans_close(&maker->spans, span);
+	if (spans_take_over(&maker->spans, span))
+		return -1;
 	leave(maker, span, record,
 	      record_misc(record) & MISC_SWITCH_PREEMPTED ? WAIT_PREEMPTED : WAIT_BLOCKED);
 	return 0;
@@ -245,17 +257,17 @@ static int take_record(struct stage *stage, const uint8_t *record)
 	uint64_t time = record_time(stage->in, record);
 	uint32_t type = record_type(record);
 
-	see(maker, time);
+	see(maker, record, time);
 	if (maker->options.wall)
 		counters_update(&maker->counters, stage->in, record);
 	if ((type == RECORD_SWITCH || type == RECORD_SWITCH_CPU_WIDE) && take_switch(maker, record))
 		return -1;
 	if (type == RECORD_FORK && is_real_time(time))
 		open_new(maker, task_parse(record).pid, task_parse(record).tid);
-	/* perf names the threads that are there at the start, and only so do we learn their pids.
-	 */
-	if (type == RECORD_COMM && !maker->spans.now)
-		spans_get(&maker->spans, body_tid(record))->ids = body_pid(record);
+	/* Only by their names do we learn the pids of the threads that are there at the start. */
+	if (type == RECORD_COMM && !(record_misc(record) & MISC_COMM_EXEC))
+		spans_get(&maker->spans, body_tid(record))->ids =
+			thread_ids(body_pid(record), body_tid(record));
 	return spans_pass_record(&maker->spans, record);
 }
 
@@ -304,8 +316,8 @@ static void release(struct stage *stage)
 	spans_release(stage);
 }
 
-struct stage *wait_maker_new(struct wait_options options, struct gaps *gaps,
-                             const struct silence *silence, struct stage *next)
+struct stage *wait_maker_new(const struct preamble *preamble, struct wait_options options,
+                             struct gaps *gaps, const struct silence *silence, struct stage *next)
 {
 	static const struct stage_ops ops = {
 		.needs = spans_needs,
@@ -317,9 +329,7 @@ struct stage *wait_maker_new(struct wait_options options, struct gaps *gaps,
 	};
 	struct wait_maker *maker = stage_new(&ops, sizeof(*maker), next);
 
-	maker->spans.gaps = gaps;
-	maker->spans.silence = silence;
-	maker->spans.noun = "waits";
+	spans_init(&maker->spans, preamble, "waits", gaps, silence);
 	maker->options = options;
 	return &maker->spans.stage;
 }

@@ -12,5 +12,5 @@ struct wait_options {
 };
 
 /* It needs a planner, a loss watcher and an id adder before it. */
-struct stage *wait_maker_new(struct wait_options options, struct gaps *gaps,
-                             const struct silence *silence, struct stage *next);
+struct stage *wait_maker_new(const struct preamble *preamble, struct wait_options options,
+                             struct gaps *gaps, const struct silence *silence, struct stage *next);

@@ -76,22 +76,22 @@ def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_
 
 
 def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchain", per_round=50, others=0,
-              clock=0, stray_id=0, calls=0):
+              clock=0, stray_id=0, calls=0, run=0):
     """Process 100 by its SWITCH records. A step is WHAT:MILLISECONDS[:CPU[:TID]], and `tick` only tells the time.
 
-    With `calls`, the steps `enter` and `leave` are those of a system call.
+    With `calls`, the steps `enter` and `leave` are those of a system call. Each `run` is a capture of its own.
     """
-    event = rec.event("context-switches", 1, 3, parts=parts, period=1, ids=[11, 12],
+    event = rec.event("context-switches", 1, 3, parts=parts, period=1, ids=[11 + 100 * run, 12 + 100 * run],
                       flags="sample_id_all context_switch")
     if clock:
-        rec.event("cpu-clock", parts=parts, ids=[13, 14])
+        rec.event("cpu-clock", parts=parts, ids=[13 + 100 * run, 14 + 100 * run])
     if calls:
-        hooks = {what: rec.event(f"raw_syscalls:{name}", 2, number, parts=parts, period=1, ids=[number])
+        hooks = {what: rec.event(f"raw_syscalls:{name}", 2, number, parts=parts, period=1, ids=[number + 100 * run])
                  for what, name, number in SYSCALL_HOOKS}
         rec.trace_formats([("raw_syscalls", COMMON.format(name=name, number=number) + 'print fmt: ""\n')
                            for _, name, number in SYSCALL_HOOKS])
     thread_map(rec, *range(100, 101 + others))
-    rec.add(r.ID_INDEX, rec.words([2, 11, 0, 0, 100, 12, 1, 1, 100]))
+    rec.add(r.ID_INDEX, rec.words([2, event.ids[0], 0, 0, 100, event.ids[1], 1, 1, 100]))
     begin(rec)
     for step in story.split():
         what, *numbers = step.split(":")
@@ -121,7 +121,7 @@ def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchai
         rec.side(r.LOST_SAMPLES, rec.words([2]))
 
 
-def clocked(rec, events="cpu-clock cs", pid=100, start=0):
+def clocked(rec, events="cpu-clock cs", pid=100, start=0, first_id=1):
     """A thread runs for 60 ms, the last 20 in the kernel, and waits for 40. Events are NAME[:MODIFIERS].
 
     A clock ticks each millisecond. `u` and `k` are as in perf, `n` is for no call chains, and `h` stops after 10 ms.
@@ -132,7 +132,7 @@ def clocked(rec, events="cpu-clock cs", pid=100, start=0):
         kind, _, modifiers = name.partition(":")
         flags = " context_switch" * (not index) + " exclude_kernel" * ("u" in modifiers)
         flags += " exclude_user" * ("k" in modifiers)
-        rec.event(name, 1, kinds[kind], ids=[start // MS + pid + index], flags="sample_id_all" + flags,
+        rec.event(name, 1, kinds[kind], ids=[start // MS + pid + first_id + index], flags="sample_id_all" + flags,
                   parts="ip tid time id cpu period" + " callchain" * ("n" not in modifiers))
     begin(rec, pid)
     for index, event in enumerate(rec.events):
