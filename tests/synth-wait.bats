@@ -211,6 +211,30 @@ wall_totals() {
 	assert_equal "$(perf-cat early other | spans_of off-cpu)" '100 8,'
 }
 
+@test "a pause in the recording makes up no wait" {
+	paused() {
+		generate switching comm=perf-exec calls=1 "options=$1" "story=exec:1 $2" "${@:3}"
+	}
+	story='out:2 in:402 out:900 in:1400 out:1500 in:1900'
+	for options in "-D 0-1000,1300-2000" "-gD0-1000,1300-2000" "--delay 0-1000,1300-2000 app" "--delay=0-1000,1300-2000"; do
+		assert_equal "$(paused "$options" "$story" | spans_of off-cpu)" '100 400,100 400,'
+		assert_regex "$(<notes)" 'left out 1 waits that may span a pause'
+	done
+	for options in "-D 0-2000" "-D 0-1000,1600-2000" "-- app -D 0-1000,1300-2000"; do
+		assert_equal "$(paused "$options" "$story" | spans_of off-cpu)" '100 400,100 500,100 400,'
+	done
+	# A dummy event stays on, and the tracepoints do not.
+	paused "-D 5-1000,1300-2000" 'enter:899 out:900 in:1400 leave:1401 enter:1402 leave:1404' tracker=1 >in
+	assert_equal "$(spans_of off-cpu in)" '100 500,'
+	assert_equal "$(spans_of syscall-time --syscalls in)" '100 2,'
+	# The recording ends in the pause.
+	assert_equal "$(paused "-D 0-1000,9000-9500" 'out:2 in:5 out:900 tick:3000' | spans_of off-cpu)" '100 3,'
+	# A process that perf attached to may have been silent for most of the first range.
+	assert_equal "$(generate switching "options=-D 0-1000,1300-2000" 'story=out:1 in:401 out:402 in:405' | spans_of off-cpu)" '100 3,'
+	assert_equal "$(paused "--control fifo:ctl" 'out:2 in:5' | spans_of off-cpu)" '100 3,'
+	assert_regex "$(<notes)" 'does not show whether `perf record --control` paused it'
+}
+
 @test "two captures of a thread count its time once where they overlap" {
 	generate clocked >first
 	generate clocked 'events=cpu-clock cs' first_id=7 >beside

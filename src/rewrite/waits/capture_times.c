@@ -36,6 +36,5 @@ void capture_times_see(struct capture_times *captures, const struct preamble *pr
 		return;
 	captures->current = (uint32_t)(place - 1);
 	capture = &captures->all[captures->current];
-	capture->first = capture->first ? capture->first : time;
 	capture->last = MAX(capture->last, time);
 }

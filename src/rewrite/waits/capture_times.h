@@ -8,8 +8,7 @@
 
 struct capture_time {
 	uint64_t first_id;
-	uint64_t first; /* of its records so far, or 0 */
-	uint64_t last;
+	uint64_t last; /* the time of its latest record so far */
 };
 
 struct capture_times {

@@ -17,6 +17,7 @@ void spans_init(struct spans *spans, const struct preamble *preamble, const char
 	spans->gaps = gaps;
 	spans->silence = silence;
 	capture_times_init(&spans->captures, preamble);
+	pauses_init(&spans->pauses, preamble);
 }
 
 struct attr spans_attr(enum timed_event kind)
@@ -181,12 +182,22 @@ static int add_span(struct spans *spans, const struct span *span, uint64_t lengt
 	return 0;
 }
 
-static inline int close_at(struct spans *spans, struct span *span, uint64_t end)
+static bool may_hide_pause(const struct spans *spans, const struct span *span, uint64_t end,
+                           bool ended)
+{
+	return !spans->outlasts_delays && !span->capture &&
+	       pauses_within(&spans->pauses, span->start - spans->first, end - spans->first, ended);
+}
+
+/* `ended` is false if the span is only cut off at `end`. */
+static inline int close_at(struct spans *spans, struct span *span, uint64_t end, bool ended)
 {
 	int status = 0;
 
 	if (span->start && gaps_touch(spans->gaps, span->start, spans->now))
 		spans->doubtful++;
+	else if (spans->pauses.count && span->start && may_hide_pause(spans, span, end, ended))
+		spans->paused++;
 	else if (span->start && span->start < end)
 		status = add_span(spans, span, end - span->start);
 	span_cancel(span);
@@ -196,7 +207,7 @@ static inline int close_at(struct spans *spans, struct span *span, uint64_t end)
 /* If both captures are running, the span's own is about to tell of this end too. */
 int spans_close(struct spans *spans, struct span *span)
 {
-	return spans_is_foreign(spans, span) ? 0 : close_at(spans, span, spans->now);
+	return spans_is_foreign(spans, span) ? 0 : close_at(spans, span, spans->now, true);
 }
 
 int spans_end_foreign(struct spans *spans, struct span *span)
@@ -204,7 +215,7 @@ int spans_end_foreign(struct spans *spans, struct span *span)
 	uint64_t end = spans->captures.all[span->capture].last;
 
 	if (spans->now - span->start >= ECHO_NS)
-		return close_at(spans, span, end);
+		return close_at(spans, span, end, false);
 	/* It begins anew, and keeps its stack. */
 	span->start = 0;
 	return 0;
@@ -265,7 +276,7 @@ static int exec_thread(struct spans *spans, const uint8_t *record)
 	if (!spans->includes_running)
 		span_cancel(span);
 	goes_on = span->start;
-	status = close_at(spans, span, spans->now);
+	status = close_at(spans, span, spans->now, false);
 	span->ids = thread_ids(body_pid(record), body_tid(record));
 	span->start = goes_on ? spans->now : 0;
 	span->unseen = goes_on;
@@ -311,9 +322,18 @@ int spans_finish(struct stage *stage)
 		unmeasured |= span->start && span->start == end && !span->unseen;
 		if (gaps_end_open(spans->gaps))
 			spans->doubtful += span->start != 0;
-		else if (close_at(spans, span, end) || stage_send_made_samples(stage))
+		else if (close_at(spans, span, end, false) || stage_send_made_samples(stage))
 			return -1;
 	}
+	if (spans->paused)
+		note("left out %" PRIu64
+		     " %s that may span a pause between the ranges of `perf record -D`",
+		     spans->paused, spans->noun);
+	if (spans->pauses.on_command && spans->count)
+		note("the recording does not show whether `perf record --control` paused it; %s "
+		     "that "
+		     "span a pause are too long",
+		     spans->noun);
 	if (lost || spans->doubtful)
 		note("left out %" PRIu64 " %s whose end is not certain; %" PRIu64
 		     " records were lost while recording, which `perf record -m` helps against",
@@ -324,7 +344,7 @@ int spans_finish(struct stage *stage)
 	else if (!spans->now)
 		note("no thread ran during the recording, so it has no times to measure %s by",
 		     spans->noun);
-	else if (!spans->count)
+	else if (!spans->count && !spans->paused)
 		note("there are no %s", spans->noun);
 	return 0;
 }
@@ -338,6 +358,7 @@ void spans_release(struct stage *stage)
 {
 	table_clear(&((struct spans *)stage)->threads, release_span);
 	capture_times_free(&((struct spans *)stage)->captures);
+	pauses_free(&((struct spans *)stage)->pauses);
 }
 
 unsigned spans_needs(const struct stage *stage, const struct preamble *preamble)

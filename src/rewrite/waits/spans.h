@@ -10,6 +10,7 @@
 #include "rewrite/waits/capture_times.h"
 #include "rewrite/waits/clock_choice.h"
 #include "rewrite/waits/loss_watcher.h"
+#include "rewrite/waits/pauses.h"
 #include "rewrite/waits/silence_watcher.h"
 
 struct span {
@@ -45,10 +46,14 @@ struct spans {
 	struct span *recent[RECENT_SPANS];
 	struct exits exits;
 	struct capture_times captures;
+	struct pauses pauses; /* of the first capture, whose command line a merge keeps */
+	bool outlasts_delays; /* -D leaves the event on that times the spans */
+	uint64_t first;       /* the time of that capture's first record, or 0 */
 
 	uint64_t count;
 	uint64_t stackless;
 	uint64_t doubtful;
+	uint64_t paused;
 };
 
 /* `preamble` is the input's. */
@@ -86,6 +91,8 @@ static inline void spans_see(struct spans *spans, const uint8_t *record, uint64_
 		spans->now = time;
 	if (spans->captures.count)
 		capture_times_see(&spans->captures, spans->stage.in, record, time);
+	if (!spans->first && !spans->captures.current)
+		spans->first = time;
 }
 
 /* Whether it is open, and another capture began it than that of the latest record. */

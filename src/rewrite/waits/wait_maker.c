@@ -16,7 +16,6 @@ struct wait_maker {
 	struct wait_options options;
 	struct wait_sources sources;
 	struct counters counters;
-	bool attached;
 	struct table clocks; /* for clock_choice_counts() */
 };
 
@@ -50,6 +49,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 		if ((source->is_switch || source->is_clock) && spans_take_stacks_of(&attr, event))
 			return -1;
 	}
+	maker->spans.outlasts_delays = maker->sources.switch_records_on_dummy;
 	if (!before)
 		note_unsampled_mode(&maker->sources, stage->in);
 	return spans_describe(&maker->spans, before, wall ? "wall-clock" : "off-cpu", attr);
@@ -108,11 +108,11 @@ static void open_attached(struct wait_maker *maker, const uint8_t *threads)
 /* A merged recording has the list of threads of its first capture. */
 static inline void see(struct wait_maker *maker, const uint8_t *record, uint64_t time)
 {
+	bool begun = maker->spans.first;
+
 	spans_see(&maker->spans, record, time);
-	if (!maker->attached && is_real_time(time) && !maker->spans.captures.current) {
-		maker->attached = true;
+	if (!begun && maker->spans.first)
 		open_attached(maker, maker->spans.stage.in->facts.thread_map);
-	}
 }
 
 /* 0 if it is not there. Its low half is enough, and the state may be a long. */

@@ -86,9 +86,13 @@ int wait_sources_find(struct wait_sources *sources, const struct preamble *pream
 	sources->clock_count = 0;
 	sources->by_event =
 		alloc_resize(sources->by_event, preamble->event_count, sizeof(*sources->by_event));
-	FOR_EACH_EVENT(event, preamble)
-		sources->switch_records |=
-			event->attr.flags & ATTR_CONTEXT_SWITCH && has_thread_and_time(event);
+	FOR_EACH_EVENT(event, preamble) {
+		if (sources->switch_records || !(event->attr.flags & ATTR_CONTEXT_SWITCH))
+			continue;
+		sources->switch_records = has_thread_and_time(event);
+		sources->switch_records_on_dummy =
+			sources->switch_records && attr_is_dummy(&event->attr);
+	}
 	FOR_EACH_EVENT(event, preamble) {
 		struct wait_source *source = &sources->by_event[event->index];
 

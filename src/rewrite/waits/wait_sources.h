@@ -25,6 +25,7 @@ struct wait_source {
 
 struct wait_sources {
 	bool switch_records; /* they time the waits; or else sched_switch does, being system-wide */
+	bool switch_records_on_dummy;
 	struct wait_source *by_event;
 	size_t clock_count;
 	struct tracepoints fields;

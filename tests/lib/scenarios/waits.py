@@ -76,13 +76,16 @@ def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_
 
 
 def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchain", per_round=50, others=0,
-              clock=0, stray_id=0, calls=0, run=0):
+              clock=0, stray_id=0, calls=0, run=0, options="", comm="app", tracker=0):
     """Process 100 by its SWITCH records. A step is WHAT:MILLISECONDS[:CPU[:TID]], and `tick` only tells the time.
 
     With `calls`, the steps `enter` and `leave` are those of a system call. Each `run` is a capture of its own.
+    `options` are perf record's. With `tracker`, a dummy event has the SWITCH records.
     """
+    if tracker:
+        rec.event("dummy", 1, 9, parts=parts, ids=[9, 10], flags="sample_id_all context_switch")
     event = rec.event("context-switches", 1, 3, parts=parts, period=1, ids=[11 + 100 * run, 12 + 100 * run],
-                      flags="sample_id_all context_switch")
+                      flags="sample_id_all" + " context_switch" * (not tracker))
     if clock:
         rec.event("cpu-clock", parts=parts, ids=[13 + 100 * run, 14 + 100 * run])
     if calls:
@@ -92,7 +95,9 @@ def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchai
                            for _, name, number in SYSCALL_HOOKS])
     thread_map(rec, *range(100, 101 + others))
     rec.add(r.ID_INDEX, rec.words([2, event.ids[0], 0, 0, 100, event.ids[1], 1, 1, 100]))
-    begin(rec)
+    begin(rec, comm=comm)
+    words = ["perf", "record", *options.split()]
+    rec.features[11] = rec.pack("I", len(words)) + b"".join(map(rec.string, words))
     for step in story.split():
         what, *numbers = step.split(":")
         ms, cpu, tid = *map(int, numbers), *(0, 100)[len(numbers) - 1:]
