@@ -261,6 +261,17 @@ wall_totals() {
 	assert_refused 2 "neither blocked nor preempted" perf-synth-wait --state asleep once
 }
 
+@test "a message names the true cause" {
+	assert_refused 1 "raw_syscalls:sys_enter has only some of its hits; record without -F and -c" \
+		perf-synth-wait --syscalls <(generate switching calls=1 call_period=7)
+	assert_refused 1 "sched:sched_switch has only some of its hits" perf-synth-wait <(generate scheduler period=7)
+	generate switching calls=1 "parts=ip tid id" >untimed
+	assert_refused 1 "perf record -T" perf-synth-wait untimed
+	assert_refused 1 "perf record -T" perf-synth-wait --syscalls untimed
+	assert_equal "$(generate switching calls=1 'story=enter:1 enter:5 leave:7' | spans_of syscall-time --syscalls)" '100 2,'
+	assert_equal "$(<notes)" 'perf-synth-wait: left out 1 system calls whose end is not in the recording, as after a filter or a pause'
+}
+
 @test "a thread that was asleep when perf attached waits from the start" {
 	need_perf
 	lengths() {

@@ -334,10 +334,14 @@ int spans_finish(struct stage *stage)
 		     "that "
 		     "span a pause are too long",
 		     spans->noun);
-	if (lost || spans->doubtful)
+	if (lost)
 		note("left out %" PRIu64 " %s whose end is not certain; %" PRIu64
 		     " records were lost while recording, which `perf record -m` helps against",
 		     spans->doubtful, spans->noun, lost);
+	else if (spans->doubtful)
+		note("left out %" PRIu64
+		     " %s whose end is not in the recording, as after a filter or a pause",
+		     spans->doubtful, spans->noun);
 	else if (unmeasured)
 		note("the recording ends as one of the %s begins, so its length is not known",
 		     spans->noun);

@@ -19,8 +19,9 @@ struct syscall_maker {
 
 static struct role role_of(const struct tracing *tracing, const struct event *event)
 {
-	const struct tracepoint *tracepoint =
-		traces_every_hit(event) ? tracing_find(tracing, event->attr.config) : NULL;
+	const struct tracepoint *tracepoint = event->attr.type == PMU_TRACEPOINT
+	                                              ? tracing_find(tracing, event->attr.config)
+	                                              : NULL;
 	const struct bytes enter = bytes_of_string("sys_enter");
 	const struct bytes exit = bytes_of_string("sys_exit");
 
@@ -68,9 +69,27 @@ static void find_roles(struct syscall_maker *maker, const struct preamble *pream
 	tracing_parse(buffer_bytes(&preamble->tracing), &tracing);
 	maker->roles = alloc_resize(maker->roles, preamble->event_count, sizeof(*maker->roles));
 	FOR_EACH_EVENT(event, preamble)
-		maker->roles[event->index] = role_of(&tracing, event);
+		maker->roles[event->index] = traces_every_hit(event)
+		                                     ? role_of(&tracing, event)
+		                                     : (struct role){ .kind = IGNORED };
 	pair_up(maker->roles, preamble->event_count);
 	tracing_free(&tracing);
+}
+
+static int fail_for_no_pair(const struct preamble *preamble)
+{
+	struct tracing tracing;
+	int status = 0;
+
+	tracing_parse(buffer_bytes(&preamble->tracing), &tracing);
+	FOR_EACH_EVENT(event, preamble)
+		if (!status && role_of(&tracing, event).kind != IGNORED)
+			status = check_usable(event, true);
+	tracing_free(&tracing);
+	return status ? -1
+	              : fail("the recording lacks the entries and exits of system calls; record "
+	                     "with "
+	                     "`perf record -e raw_syscalls:sys_enter,raw_syscalls:sys_exit -g`");
 }
 
 static int describe(struct stage *stage, const struct preamble *before)
@@ -90,9 +109,7 @@ static int describe(struct stage *stage, const struct preamble *before)
 		entries++;
 	}
 	if (!entry)
-		return fail(
-			"the recording lacks the entries and exits of system calls; record with "
-			"`perf record -e raw_syscalls:sys_enter,raw_syscalls:sys_exit -g`");
+		return fail_for_no_pair(stage->in);
 	/* As that tracepoint, the new event keeps its fields: the call's number and arguments. */
 	if (entries == 1 && plan_has(&entry->plan, PART_RAW)) {
 		attr.type = PMU_TRACEPOINT;

@@ -17,6 +17,20 @@ bool traces_every_hit(const struct event *event)
 	       !(event->attr.flags & ATTR_FREQ) && has_thread_and_time(event);
 }
 
+int check_usable(const struct event *event, bool needs_every_hit)
+{
+	if (!has_thread_and_time(event))
+		return fail("%s lacks times or threads; record with `perf record -T`, and strip "
+		            "neither",
+		            event->name);
+	if (needs_every_hit && !traces_every_hit(event))
+		return fail(
+			"%s has only some of its hits; record without -F and -c, and give other "
+			"events their rates as in `-e cpu-clock/freq=999/`",
+			event->name);
+	return 0;
+}
+
 int check_all_cpus(const struct preamble *preamble)
 {
 	struct cursor counts = { .rest = bytes_from(preamble_feature(preamble, FEATURE_NRCPUS),
@@ -75,6 +89,21 @@ static struct wait_source source_of(const struct wait_sources *sources, const st
 	};
 }
 
+static int fail_for_returns(const struct wait_sources *sources, const struct preamble *preamble,
+                            const char *clock)
+{
+	FOR_EACH_EVENT(event, preamble) {
+		bool traces = is_sched_switch(sources, event) && is_system_wide(preamble);
+
+		if ((traces || event->attr.flags & ATTR_CONTEXT_SWITCH) &&
+		    check_usable(event, traces))
+			return -1;
+	}
+	return fail("the recording does not say when threads return to a CPU; record with "
+	            "`perf record %s" RECORD_WAITS "`",
+	            clock);
+}
+
 int wait_sources_find(struct wait_sources *sources, const struct preamble *preamble,
                       bool needs_clock)
 {
@@ -101,9 +130,7 @@ int wait_sources_find(struct wait_sources *sources, const struct preamble *pream
 		sources->clock_count += source->is_clock;
 	}
 	if (!sources->switch_records && (!any_switch || !is_system_wide(preamble)))
-		return fail("the recording does not say when threads return to a CPU; record with "
-		            "`perf record %s" RECORD_WAITS "`",
-		            clock);
+		return fail_for_returns(sources, preamble, clock);
 	if (needs_clock && !sources->clock_count)
 		return fail(
 			"--wall needs cpu-clock or task-clock samples; record with `perf record "

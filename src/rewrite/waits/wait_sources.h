@@ -36,6 +36,9 @@ int wait_sources_find(struct wait_sources *sources, const struct preamble *pream
                       bool needs_clock);
 void wait_sources_free(struct wait_sources *sources);
 
+/* Fails if the way in which the event was recorded makes it of no use for timing. */
+int check_usable(const struct event *event, bool needs_every_hit);
+
 /* Fails unless every CPU was recorded, since a span may end on any. */
 int check_all_cpus(const struct preamble *preamble);
 

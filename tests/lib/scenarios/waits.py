@@ -36,11 +36,11 @@ def thread_map(rec, *tids):
 
 
 def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_cpus=0, frames=1, per_round=50,
-              twice=0):
+              twice=0, period=1):
     """sched_switch on every CPU. In the end each thread has returned and died. Rows: tid, state, wait."""
     rng = random.Random(seed)
     event = rec.event("sched:sched_switch", 2, 310, parts="ip tid time id cpu period raw" + " callchain" * bool(frames),
-                      period=1, ids=range(11, 11 + cpus))
+                      period=period, ids=range(11, 11 + cpus))
     events = [event]
     if twice:
         events.insert(0, rec.event("bare", 2, 310, parts="ip tid time id cpu period raw", period=1, ids=[51]))
@@ -76,7 +76,7 @@ def scheduler(rec, seed=1, switches=600, threads=9, cpus=2, traced=-1, recorded_
 
 
 def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchain", per_round=50, others=0,
-              clock=0, stray_id=0, calls=0, run=0, options="", comm="app", tracker=0):
+              clock=0, stray_id=0, calls=0, run=0, options="", comm="app", tracker=0, call_period=1):
     """Process 100 by its SWITCH records. A step is WHAT:MILLISECONDS[:CPU[:TID]], and `tick` only tells the time.
 
     With `calls`, the steps `enter` and `leave` are those of a system call. Each `run` is a capture of its own.
@@ -89,7 +89,8 @@ def switching(rec, story="out:1 in:5", parts="ip tid time id cpu period callchai
     if clock:
         rec.event("cpu-clock", parts=parts, ids=[13 + 100 * run, 14 + 100 * run])
     if calls:
-        hooks = {what: rec.event(f"raw_syscalls:{name}", 2, number, parts=parts, period=1, ids=[number + 100 * run])
+        hooks = {what: rec.event(f"raw_syscalls:{name}", 2, number, parts=parts, period=call_period,
+                                 ids=[number + 100 * run])
                  for what, name, number in SYSCALL_HOOKS}
         rec.trace_formats([("raw_syscalls", COMMON.format(name=name, number=number) + 'print fmt: ""\n')
                            for _, name, number in SYSCALL_HOOKS])
