@@ -204,9 +204,11 @@ wall_totals() {
 	generate switching calls=1 'story=enter:1 out:2 tick:10' run=1 >early
 	generate switching calls=1 'story=in:500 leave:501 enter:502 out:503 in:506 leave:507' run=2 >late
 	generate switching calls=1 'story=tick:900' run=3 >other
-	for order in "early late" "late early"; do
-		assert_equal "$(perf-cat $order | spans_of off-cpu)" '100 8,100 3,'
-		assert_equal "$(perf-cat $order | spans_of syscall-time --syscalls --state blocked)" '100 9,100 5,'
+	perf-cat early late >forward
+	perf-cat late early >backward
+	for merged in forward backward; do
+		assert_equal "$(spans_of off-cpu $merged)" '100 8,100 3,'
+		assert_equal "$(spans_of syscall-time --syscalls --state blocked $merged)" '100 9,100 5,'
 	done
 	assert_equal "$(perf-cat early other | spans_of off-cpu)" '100 8,'
 }

@@ -57,6 +57,17 @@ int spans_describe(struct spans *spans, const struct preamble *before, const cha
 	return -1;
 }
 
+bool spans_see_capture(struct spans *spans, const uint8_t *record, uint64_t time)
+{
+	if (spans->captures.count)
+		capture_times_see(&spans->captures, spans->stage.in, record, time);
+	if (spans->first || spans->captures.current)
+		return false;
+	spans->first = time;
+	spans->sole_capture_began = !spans->captures.count;
+	return true;
+}
+
 struct span *spans_look_up(struct spans *spans, uint32_t key)
 {
 	struct span *span = table_obtain(&spans->threads, BYTES_OF(key), sizeof(*span));
@@ -163,7 +174,8 @@ int spans_add_copy(struct spans *spans, const uint8_t *sample, uint64_t period)
 	return 0;
 }
 
-static int add_span(struct spans *spans, const struct span *span, uint64_t length)
+static inline __attribute__((always_inline)) int add_span(struct spans *spans,
+                                                          const struct span *span, uint64_t length)
 {
 	static const struct sample_parts no_stack = { .misc = CPUMODE_USER };
 	const struct event *event = new_event(spans);
@@ -331,8 +343,7 @@ int spans_finish(struct stage *stage)
 		     spans->paused, spans->noun);
 	if (spans->pauses.on_command && spans->count)
 		note("the recording does not show whether `perf record --control` paused it; %s "
-		     "that "
-		     "span a pause are too long",
+		     "that span a pause are too long",
 		     spans->noun);
 	if (lost)
 		note("left out %" PRIu64 " %s whose end is not certain; %" PRIu64

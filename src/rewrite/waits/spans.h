@@ -49,6 +49,7 @@ struct spans {
 	struct pauses pauses; /* of the first capture, whose command line a merge keeps */
 	bool outlasts_delays; /* -D leaves the event on that times the spans */
 	uint64_t first;       /* the time of that capture's first record, or 0 */
+	bool sole_capture_began;
 
 	uint64_t count;
 	uint64_t stackless;
@@ -82,17 +83,16 @@ static inline struct span *spans_get(struct spans *spans, uint32_t key)
 
 void spans_forget(struct spans *spans, struct span *span);
 
-/* Call for each record, and then `now` is its time if it has one. */
-static inline void spans_see(struct spans *spans, const uint8_t *record, uint64_t time)
+bool spans_see_capture(struct spans *spans, const uint8_t *record, uint64_t time);
+
+/* Call for each record, and then `now` is its time if it has one. True when that sets `first`. */
+static inline bool spans_see(struct spans *spans, const uint8_t *record, uint64_t time)
 {
 	if (!is_real_time(time))
-		return;
+		return false;
 	if (time > spans->now)
 		spans->now = time;
-	if (spans->captures.count)
-		capture_times_see(&spans->captures, spans->stage.in, record, time);
-	if (!spans->first && !spans->captures.current)
-		spans->first = time;
+	return !spans->sole_capture_began && spans_see_capture(spans, record, time);
 }
 
 /* Whether it is open, and another capture began it than that of the latest record. */

@@ -108,10 +108,7 @@ static void open_attached(struct wait_maker *maker, const uint8_t *threads)
 /* A merged recording has the list of threads of its first capture. */
 static inline void see(struct wait_maker *maker, const uint8_t *record, uint64_t time)
 {
-	bool begun = maker->spans.first;
-
-	spans_see(&maker->spans, record, time);
-	if (!begun && maker->spans.first)
+	if (spans_see(&maker->spans, record, time))
 		open_attached(maker, maker->spans.stage.in->facts.thread_map);
 }
 
