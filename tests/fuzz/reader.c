@@ -59,15 +59,26 @@ static struct stage *add_rounds(struct stage *next)
 	return round_maker_new((struct round_options){ .interval = BIT(54) }, next);
 }
 
-static struct stage *add_waits(struct stage *next)
+static int build_waits(struct stage *stage, const struct preamble *before)
 {
 	static const struct silence silence;
 	static struct gaps gaps;
 
-	gaps_free(&gaps);
-	gaps = (struct gaps){ 0 };
-	next = wait_maker_new((struct wait_options){ WAIT_ANY, false }, &gaps, &silence, next);
-	return loss_watcher_new(&gaps, planner_new(id_adder_new(next)));
+	if (!before) {
+		gaps_free(&gaps);
+		gaps = (struct gaps){ 0 };
+		stage->next = wait_maker_new(stage->in, (struct wait_options){ WAIT_ANY, false },
+		                             &gaps, &silence, stage->next);
+		stage->next = loss_watcher_new(&gaps, planner_new(id_adder_new(stage->next)));
+	}
+	return stage_describe(stage->next, stage->in);
+}
+
+static struct stage *add_waits(struct stage *next)
+{
+	static const struct stage_ops ops = { .describe = build_waits };
+
+	return stage_new(&ops, sizeof(struct stage), next);
 }
 
 static struct stage *scrub(struct stage *next)
