@@ -133,12 +133,16 @@ static int convert(const struct spans *spans, const uint8_t *sample, struct buff
 	if (to->fixed_size + size > RECORD_ALIGNED_MAX || size % 8)
 		return convert_by_parts(event, new_event(spans), sample, out);
 	made = buffer_extend(out, to->fixed_size + size);
-	memcpy(made, sample, RECORD_HEADER_SIZE);
+	if (!memcmp(from->offset, to->offset, sizeof(to->offset))) {
+		memcpy(made, sample, to->fixed_size + size);
+	} else {
+		memcpy(made, sample, RECORD_HEADER_SIZE);
+		for (size_t i = 0; i < to->fixed_count; i++)
+			store(made + to->offset[to->parts[i]], 8,
+			      sample_word(from, sample, to->parts[i], 0));
+		memcpy(made + to->fixed_size, rest.data, size);
+	}
 	store(made + 6, 2, to->fixed_size + size);
-	for (size_t i = 0; i < to->fixed_count; i++)
-		store(made + to->offset[to->parts[i]], 8,
-		      sample_word(from, sample, to->parts[i], 0));
-	memcpy(made + to->fixed_size, rest.data, size);
 	return 0;
 }
 
