@@ -182,11 +182,48 @@ main slower inherited'
 	assert_equal "${findings%%$'\n'*}" 'hot slower'
 	simulate-runs new 'app;main;step 500' 'app;main;step;young 1600' 'app;main;step;hot 2000'
 	gate 3
-	assert_equal "${findings%%$'\n'*}" 'young slower new'
+	assert_equal "${findings%%$'\n'*}" 'young slower new moved'
 	simulate-runs new 'app;main;step 500' 'app;main;step;old 1000' 'app;main;step;hot 2000' 'app;main;step;extra 400'
 	gate 3
 	assert_equal "${findings%%$'\n'*}" 'extra slower new'
 	assert_equal "$stderr" 'perf-compare: extra is a new cost'
+}
+
+# change STATUS BASE NEW: gates two programs, each given as "STACK MEAN|STACK MEAN..." under main.
+change() {
+	local stacks
+	IFS='|' read -ra stacks <<<"$2"
+	simulate-runs base --others 600 "${stacks[@]/#/app;main;}"
+	IFS='|' read -ra stacks <<<"$3"
+	simulate-runs new --others 600 "${stacks[@]/#/app;main;}"
+	gate "$1"
+}
+
+@test "only what can have moved is excused, and the rest is tested" {
+	change 3 'parse 2000|audit 1200' 'parse 4000'
+	assert_equal "${findings%%$'\n'*}" 'parse slower moved'
+	assert_json '.functions[0].self | .low < 0.25 and 0.25 < .high and .high < 0.35'
+	change 3 'parse 1000' 'parse2 1300'
+	assert_equal "$stderr" 'perf-compare: parse2 is slower by more than 10%'
+	change 3 'parse 1000|parse;audit 600' 'parse 2000'
+	# What vanished is not used twice.
+	change 3 'old 1000|hot 1000' 'young 1000|hot 1300'
+	assert_equal "$stderr" 'perf-compare: hot is slower by more than 10%'
+	# A part that was split off is judged together with what remains.
+	change 0 'f 3000' 'f 2400|f;g 750'
+	change 3 'f 3000' 'f 2400|f;g 1300'
+}
+
+@test "a total is slower only as far as self costs under it grew" {
+	change 0 'lookup 500|hash 1000' 'lookup 500|lookup;hash 1000'
+	assert_equal "$findings" 'lookup unclear moved'
+	change 0 'load 500|[truncated];fill;hash 900|load;fill;hash 100' 'load 500|[truncated];fill;hash 100|load;fill;hash 900'
+	change 0 'old;copy 600|save;copy 10000' 'young;copy 600|save;copy 10000'
+	change 0 "walk 50|$(printf '%s|' h{1..100}' 8')" "walk 50|$(printf '%s|' 'walk;h'{1..100}' 8')"
+	change 3 'load;copy 1000|save;copy 10000' 'load;copy 1300|save;copy 10000'
+	assert_equal "${findings%%$'\n'*}" 'load slower'
+	change 3 'load;copy 500|copy 500|save;copy 10000' 'load;copy 1400|save;copy 10000'
+	assert_equal "${findings%%$'\n'*}" 'load slower moved'
 }
 
 @test "what compilers and profilers append to a name does not part a function" {

@@ -8,6 +8,9 @@
 /* Where both have changed about alike, self says more: the change is in the function's own code. */
 #define SELF_PREFERENCE 1.05
 
+/* Chance makes this share of a change look moved. */
+#define MOVE_MIN 0.05
+
 /* The order of the report. */
 enum rank {
 	RANK_SLOWER,
@@ -18,29 +21,49 @@ enum rank {
 	RANK_UNCLEAR
 };
 
-/* Withdraws the verdicts that a move explains. They stay in place until all have been looked at. */
+static double change_in_weight(const struct changes *changes, const double means[SIDES])
+{
+	return means[SIDE_NEW] / changes->drift - means[SIDE_BASE];
+}
+
+/* Puts in a change's place the part of it that no move explains. */
+static void discount_move(const struct changes *changes, struct finding *finding,
+                          enum measure measure, const struct move to[SIDES])
+{
+	struct change *change = &finding->changes[measure];
+	const double *means = finding->function->mean[measure];
+	enum side side = change->estimate.difference > 0 ? SIDE_NEW : SIDE_BASE;
+	double gain = fabs(change_in_weight(changes, means));
+	struct move move = { fmin(to[side].amount, gain), to[side].beside };
+	struct change rest;
+
+	if (!change->tested || move.amount <= MOVE_MIN * gain)
+		return;
+	if (!change->verdict && move.amount < PLACEMENT_SHARE * changes->costs->mean[side].weight)
+		return;
+	rest = changes_test_rest(changes, finding->function, measure, side, move);
+	if (rest.verdict != change->verdict)
+		rest.verdict = VERDICT_UNCLEAR;
+	/* Any new function may have taken a little from its neighbours. It is still a new cost. */
+	if (rest.verdict && means[!side] == 0 && move.amount < gain / 2)
+		return;
+	*change = rest;
+	change->moved = true;
+}
+
 static void discount_moves(struct changes *changes)
 {
-	bool(*moved)[MEASURES] = alloc_zeroed(changes->count, sizeof(*moved));
-	struct moves *moves = NULL;
+	struct moves *moves = find_moves(changes);
 
 	for (size_t i = 0; i < changes->count; i++) {
-		for (enum measure measure = 0; measure < MEASURES; measure++) {
-			if (!changes->findings[i].changes[measure].verdict)
-				continue;
-			moves = moves ? moves : moves_new(changes);
-			moved[i][measure] = moves_explain(moves, &changes->findings[i], measure);
-		}
+		struct finding *finding = &changes->findings[i];
+
+		for (enum measure measure = 0; measure < MEASURES; measure++)
+			discount_move(
+				changes, finding, measure,
+				moves[finding->function - changes->costs->functions].to[measure]);
 	}
-	for (size_t i = 0; i < changes->count; i++) {
-		for (enum measure measure = 0; measure < MEASURES; measure++) {
-			if (moved[i][measure])
-				changes->findings[i].changes[measure].verdict = VERDICT_UNCLEAR;
-			changes->findings[i].moved |= moved[i][measure];
-		}
-	}
-	moves_free(moves);
-	free(moved);
+	free(moves);
 }
 
 /* A slowdown goes before a speed-up, and then the greater change. */
@@ -54,24 +77,19 @@ static enum measure telling_measure(const struct finding *finding)
 	if (self->verdict != total->verdict)
 		return self->verdict == VERDICT_SLOWER || !total->verdict ? MEASURE_SELF
 		                                                          : MEASURE_TOTAL;
-	if (!self->verdict && !finding->moved)
-		return MEASURE_SELF;
+	if (!self->verdict)
+		return total->moved && !self->moved ? MEASURE_TOTAL : MEASURE_SELF;
 	return SELF_PREFERENCE * fabs(self->estimate.difference) >= fabs(total->estimate.difference)
 	               ? MEASURE_SELF
 	               : MEASURE_TOTAL;
-}
-
-static double change_in_weight(const struct changes *changes, const double means[SIDES])
-{
-	return means[SIDE_NEW] / changes->drift - means[SIDE_BASE];
 }
 
 /* A stack's change goes to its innermost function with this verdict. */
 static void attribute(const struct changes *changes, struct finding **by_function,
                       const struct path *path, enum verdict verdict)
 {
-	const double means[] = { path_mean(changes->costs, path, SIDE_BASE),
-		                 path_mean(changes->costs, path, SIDE_NEW) };
+	const double means[] = { mean_weight(changes->costs, path->sum, SIDE_BASE),
+		                 mean_weight(changes->costs, path->sum, SIDE_NEW) };
 
 	for (size_t i = path->depth; i--;) {
 		struct finding *finding = by_function[path->functions[i]];
@@ -117,7 +135,7 @@ static enum rank rank_of(const struct finding *finding)
 
 	if (finding->verdict && !finding->inherited)
 		return finding->verdict == VERDICT_SLOWER ? RANK_SLOWER : RANK_FASTER;
-	if (one_sided || finding->moved)
+	if (one_sided || (finding->moved && !finding->verdict))
 		return RANK_RESTRUCTURED;
 	if (finding->verdict)
 		return finding->verdict == VERDICT_SLOWER ? RANK_INHERITS_SLOWER
@@ -154,7 +172,7 @@ void find_causes(struct changes *changes)
 	for (struct finding *finding = changes->findings; finding != end; finding++) {
 		finding->measure = telling_measure(finding);
 		finding->verdict = finding->changes[finding->measure].verdict;
-		finding->moved &= !finding->verdict;
+		finding->moved = finding->changes[finding->measure].moved;
 		if (!finding->verdict)
 			finding->own_change =
 				change_in_weight(changes, finding->function->mean[MEASURE_SELF]);

@@ -14,6 +14,9 @@ struct tester {
 	struct cost *bulk; /* by run */
 	bool steady;       /* the bulk has not changed beyond noise */
 	double alpha;      /* for each test of a function */
+
+	/* The share of a side's cost that is only assumed, and so has no variance of its own. */
+	double assumed[SIDES];
 };
 
 /* Half a sample is added, so that a run without any has a logarithm. */
@@ -54,8 +57,13 @@ static struct summary summarize_side(const struct tester *tester, enum side side
 static struct estimate estimate(const struct tester *tester, const struct cost *by_run,
                                 const struct cost *per)
 {
-	return welch(summarize_side(tester, SIDE_BASE, by_run, per),
-	             summarize_side(tester, SIDE_NEW, by_run, per));
+	struct summary sides[] = { summarize_side(tester, SIDE_BASE, by_run, per),
+		                   summarize_side(tester, SIDE_NEW, by_run, per) };
+
+	for (enum side side = 0; side < SIDES; side++)
+		sides[side].variance =
+			fmax(sides[side].variance, tester->assumed[side] * sides[!side].variance);
+	return welch(sides[SIDE_BASE], sides[SIDE_NEW]);
 }
 
 static int compare_doubles(const void *a, const void *b)
@@ -143,13 +151,11 @@ static double function_margin(const struct tester *tester, struct estimate estim
 	return fmax(estimate_margin(estimate, tester->alpha), -log1p(-PLACEMENT_SHARE / share));
 }
 
-static struct change test_function(const struct tester *tester,
-                                   const struct function_costs *function, enum measure measure)
+static struct change test_cost(const struct tester *tester, const struct cost *by_run,
+                               const double means[SIDES])
 {
-	const struct cost *by_run = function->by_run[measure];
 	struct change change = { .absolute = estimate(tester, by_run, NULL),
 		                 .relative = estimate(tester, by_run, tester->bulk) };
-	const double *means = function->mean[measure];
 	const struct cost *whole = tester->costs->mean;
 	double share = fmax(means[SIDE_BASE] / whole[SIDE_BASE].weight,
 	                    means[SIDE_NEW] / whole[SIDE_NEW].weight);
@@ -231,8 +237,8 @@ static void test_functions(struct changes *changes, const struct tester *tester)
 		finding->function = function;
 		for (enum measure measure = 0; measure < MEASURES; measure++)
 			if (function->by_run[measure] && !(is_unknown && measure == MEASURE_TOTAL))
-				finding->changes[measure] =
-					test_function(tester, function, measure);
+				finding->changes[measure] = test_cost(
+					tester, function->by_run[measure], function->mean[measure]);
 	}
 }
 
@@ -259,12 +265,65 @@ void changes_test(struct changes *changes, const struct costs *costs)
 	changes->function_limit = function_margin(&tester, changes->example, EXAMPLE_SHARE);
 	test_functions(changes, &tester);
 	free(tester.logs);
-	free(tester.bulk);
+	changes->bulk = tester.bulk;
+	changes->steady = tester.steady;
+}
+
+/* Adds a mean weight to a side's runs, to each as the machine's speed was in it. */
+static void spread(const struct changes *changes, struct cost *by_run, enum side side,
+                   double weight)
+{
+	const struct costs *costs = changes->costs;
+	const struct cost *whole = &costs->mean[side];
+	double bulk = 0;
+
+	for (size_t run = 0; run < costs->run_count; run++)
+		if (side_of_run(costs, run) == side)
+			bulk += changes->bulk[run].weight / (double)costs->runs[side];
+	for (size_t run = 0; run < costs->run_count; run++) {
+		double part = bulk > 0 ? weight * changes->bulk[run].weight / bulk : weight;
+
+		if (side_of_run(costs, run) == side)
+			cost_add(&by_run[run],
+			         (struct cost){ part, part * whole->samples / whole->weight });
+	}
+}
+
+struct change changes_test_rest(const struct changes *changes,
+                                const struct function_costs *function, enum measure measure,
+                                enum side side, struct move move)
+{
+	const struct costs *costs = changes->costs;
+	struct tester tester = {
+		.costs = costs,
+		.logs = alloc_zeroed(costs->run_count, sizeof(double)),
+		.bulk = changes->bulk,
+		.steady = changes->steady,
+		.alpha = changes->alpha,
+	};
+	struct cost *by_run =
+		copy_bytes(function->by_run[measure], costs->run_count * sizeof(*by_run));
+	double means[SIDES];
+	struct change change;
+
+	for (enum side each = 0; each < SIDES; each++) {
+		double added =
+			(move.beside + (each == side ? 0 : move.amount)) * drift_of(changes, each);
+
+		spread(changes, by_run, each, added);
+		means[each] = function->mean[measure][each] + added;
+	}
+	tester.assumed[!side] = move.amount / (move.amount + function->mean[measure][!side]);
+	change = test_cost(&tester, by_run, means);
+	free(by_run);
+	free(tester.logs);
+	return change;
 }
 
 void changes_free(struct changes *changes)
 {
 	free(changes->findings);
+	free(changes->bulk);
 }
 
 /* The margin that an estimate would have with `count` runs a side. */

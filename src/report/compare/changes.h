@@ -33,6 +33,17 @@ static inline const char *verdict_name(enum verdict verdict)
 	                                   : "unclear";
 }
 
+static inline enum verdict verdict_of_gain(enum side side)
+{
+	return side == SIDE_NEW ? VERDICT_SLOWER : VERDICT_FASTER;
+}
+
+/* Cost that one side has under a function's name, and the other elsewhere. In weight per run. */
+struct move {
+	double amount;
+	double beside; /* what is left of the functions that it was split from */
+};
+
 /* Changes are logarithms of new over base. */
 struct change {
 	bool tested;
@@ -42,6 +53,7 @@ struct change {
 	double limit;             /* the smallest change that would have got a verdict */
 	struct estimate absolute;
 	struct estimate relative;
+	bool moved; /* all this is about what a move does not explain */
 };
 
 struct finding {
@@ -51,7 +63,7 @@ struct finding {
 	/* See causes.h. */
 	enum verdict verdict;
 	enum measure measure; /* the one that the verdict is about */
-	bool moved;           /* its cost came from, or went to, another function's name */
+	bool moved;           /* as that measure's change has it */
 	bool inherited;       /* most of its change is that of a function that it calls */
 	double own_change;    /* in weight per run, without what it inherited */
 };
@@ -65,6 +77,8 @@ struct changes {
 
 	/* How much of the new side's cost to put down to chance: the bulk's change, or else 1. */
 	double drift;
+	struct cost *bulk; /* by run */
+	bool steady;       /* the bulk has not changed beyond noise */
 
 	struct finding *findings; /* for each function that was tested */
 	size_t count;
@@ -72,6 +86,16 @@ struct changes {
 
 void changes_test(struct changes *changes, const struct costs *costs);
 void changes_free(struct changes *changes);
+
+static inline double drift_of(const struct changes *changes, enum side side)
+{
+	return side == SIDE_NEW ? changes->drift : 1;
+}
+
+/* Tests a function as if the other side also had under its name what has moved to `side`. */
+struct change changes_test_rest(const struct changes *changes,
+                                const struct function_costs *function, enum measure measure,
+                                enum side side, struct move move);
 
 /* How many runs a side would bring the two limits down to these, or 0 if too many. */
 size_t changes_runs_needed(const struct changes *changes, double total_limit,

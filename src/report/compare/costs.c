@@ -151,8 +151,8 @@ static void add_run(struct matcher *matcher, size_t run)
 
 static void add_means(struct costs *costs, const struct path *path, size_t visit)
 {
-	const double means[] = { path_mean(costs, path, SIDE_BASE),
-		                 path_mean(costs, path, SIDE_NEW) };
+	const double means[] = { mean_weight(costs, path->sum, SIDE_BASE),
+		                 mean_weight(costs, path->sum, SIDE_NEW) };
 
 	for (enum side side = 0; side < SIDES; side++)
 		leaf_of(costs, path)->mean[MEASURE_SELF][side] += means[side];

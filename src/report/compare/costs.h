@@ -65,7 +65,9 @@ static inline enum side side_of_run(const struct costs *costs, size_t run)
 	return run < costs->runs[SIDE_BASE] ? SIDE_BASE : SIDE_NEW;
 }
 
-static inline double path_mean(const struct costs *costs, const struct path *path, enum side side)
+/* Per run. */
+static inline double mean_weight(const struct costs *costs, const struct cost sum[SIDES],
+                                 enum side side)
 {
-	return path->sum[side].weight / (double)costs->runs[side];
+	return sum[side].weight / (double)costs->runs[side];
 }

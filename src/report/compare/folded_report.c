@@ -21,7 +21,7 @@ static void add_line(struct buffer *text, const struct costs *costs, const struc
 		buffer_add_char(text, i + 1 < path->depth ? ';' : ' ');
 	}
 	buffer_printf(text, "%.0f %.0f\n",
-	              path_mean(costs, path, SIDE_BASE) * (double)costs->runs[SIDE_NEW],
+	              mean_weight(costs, path->sum, SIDE_BASE) * (double)costs->runs[SIDE_NEW],
 	              path->sum[SIDE_NEW].weight);
 }
 

@@ -63,10 +63,12 @@ static struct gate judge_changes(const struct changes *changes, double threshold
 		if (exceeds(&finding->changes[finding->measure], threshold))
 			return (struct gate){
 				GATE_SLOWER, .subject = finding->function->name,
-				.reason = finding->function->mean[finding->measure][SIDE_BASE] > 0
-				                  ? format_string("is slower by more than %g%%",
-				                                  100 * threshold)
-				                  : copy_string("is a new cost")
+				.reason =
+					finding->function->mean[finding->measure][SIDE_BASE] > 0 ||
+							finding->moved
+						? format_string("is slower by more than %g%%",
+				                                100 * threshold)
+						: copy_string("is a new cost")
 			};
 	}
 	if (exceeds(&changes->total, threshold))

@@ -40,16 +40,17 @@ static void start_object(struct buffer *text, const char *key)
 static void add_change(struct buffer *text, const char *key, const struct change *change,
                        const double means[SIDES])
 {
-	double difference = means[SIDE_BASE] > 0 ? change->estimate.difference : NAN;
+	double difference =
+		means[SIDE_BASE] > 0 || change->moved ? change->estimate.difference : NAN;
+	bool vanished = means[SIDE_NEW] == 0 && !change->moved;
 
 	start_object(text, key);
 	add_number(text, "base", means[SIDE_BASE]);
 	add_number(text, "new", means[SIDE_NEW]);
 	add_string(text, "verdict", verdict_name(change->verdict));
 	if (change->tested) {
-		add_number(text, "change", means[SIDE_NEW] > 0 ? expm1(difference) : -1);
-		add_number(text, "low",
-		           means[SIDE_NEW] > 0 ? expm1(difference - change->margin) : -1);
+		add_number(text, "change", vanished ? -1 : expm1(difference));
+		add_number(text, "low", vanished ? -1 : expm1(difference - change->margin));
 		add_number(text, "high", expm1(difference + change->margin));
 		add_number(text, "p", estimate_p(change->estimate));
 		add_number(text, "detectable", expm1(change->limit));

@@ -1,300 +1,298 @@
 #include "report/compare/moves.h"
 
 #include "base/memory.h"
+#include "report/compare/calls.h"
 
 #include <math.h>
 
 /*
  * A slowdown is a gain of the new side, and a speed-up a gain of the base. So all is written for
- * `side`, which gains, against the other.
+ * `side`, which gains, against the other. Amounts are weight per run, without the drift.
  */
 
-enum {
-	CALL_SAMPLES_MIN = 10, /* fewer may be missing from the other side by chance */
-	ONE_SIDED_FACTOR = 20,
-	INLINING_SPEEDUP_MAX = 10,
-	CLIMBS_MAX = 256,
-};
+enum { INLINING_SPEEDUP_MAX = 10 };
 
-/* In standard errors: how much more than it seems a function may have given away. */
+/* In standard errors: how much more than it seems may have been given away. */
 #define HIDDEN_LOSS 2.5
 
-#define CALL_LOSS_MIN 0.1
-#define CALL_LOSS_ERRORS 3
+/* Stacks are not tested run by run, so a loss is clear only beyond this share, and counting. */
+#define CLEAR_LOSS 0.1
 
-/* A function that was split off may cost this much more than it took, for the calls and by chance.
- */
-#define UNEXPLAINED_SHARE 0.25
+/* How a function stands to the caller around which its cost may move. */
+enum kin { KIN_ONE_SIDED, KIN_CALLER, KIN_CALLEE, KINS };
 
-struct call {
-	uint32_t caller; /* the count of functions, for the outermost */
-	uint32_t callee;
+/* One function's self cost around one caller. */
+struct place {
+	uint32_t caller;
+	uint32_t function;
+	enum kin kin;
 	struct cost sum[SIDES];
-	uint64_t runs[SIDES];
+};
+
+/* The places around one caller, added up. */
+struct exchange {
+	double gained[KINS];
+	double vanished;
+	double given;        /* what the caller and its other callees clearly lost */
+	double kept;         /* what those still have */
+	double hidden[KINS]; /* the most that one of them may have lost besides */
+};
+
+/* One function's self cost, in all stacks or in those under one function. */
+struct part {
+	uint32_t under;
+	uint32_t function;
+	struct cost sum[SIDES];
+	double one_sided[SIDES]; /* in stacks that only this side has */
 	size_t seen_in;
 };
 
-/* What happened around a function. All is weight per run. */
-struct surroundings {
-	const struct finding *finding; /* NULL if it was not tested */
-
-	/* The calls that only one side has. */
-	double calls_in[SIDES];
-	double calls_out[SIDES];
-	double callees_out[SIDES]; /* of the latter, the cost that the other side lacks under any
-	                              caller */
-
-	/* Each for the side that gains. */
-	uint32_t caller[SIDES]; /* the one from which it gains most */
-	double gain_from_caller[SIDES];
-	double callees_gains[SIDES];       /* of those with a verdict */
-	double calls_loss[SIDES];          /* of its calls that clearly lost */
-	double callees_hidden_loss[SIDES]; /* the most that one may have lost */
-	double split_off[SIDES];           /* what its new calls may have taken from others */
-};
-
-struct moves {
+struct mover {
 	const struct changes *changes;
-	uint32_t root;
-	struct surroundings *all; /* by function, and one more for the root */
+	const struct finding **findings; /* by function; NULL if it was not tested */
+	struct part *selves;             /* by function */
+	struct table places;
+	struct table parts;
+	struct moves *moves;
 };
 
-static double sign_of(enum side side)
+static double amount(const struct mover *mover, const struct cost sum[SIDES], enum side side)
 {
-	return side == SIDE_NEW ? 1 : -1;
+	return mean_weight(mover->changes->costs, sum, side) / drift_of(mover->changes, side);
 }
 
-static enum verdict verdict_of(enum side side)
+static double gain(const struct mover *mover, const struct cost sum[SIDES], enum side side)
 {
-	return side == SIDE_NEW ? VERDICT_SLOWER : VERDICT_FASTER;
+	return amount(mover, sum, side) - amount(mover, sum, !side);
 }
 
-static double gain(const struct finding *finding, enum measure measure, enum side side)
+/* By how much counting may have misjudged a gain. */
+static double slack(const struct mover *mover, const struct cost sum[SIDES])
 {
-	return finding->function->mean[measure][side] *
-	       -expm1(-sign_of(side) * finding->changes[measure].estimate.difference);
+	double variance = 0;
+
+	for (enum side side = 0; side < SIDES; side++)
+		if (sum[side].samples > 0)
+			variance += pow(amount(mover, sum, side), 2) / sum[side].samples;
+	return HIDDEN_LOSS * sqrt(variance);
 }
 
-static double possible_loss(const struct finding *finding, enum measure measure, enum side side)
+static bool clearly_loses(const struct mover *mover, const struct cost sum[SIDES], enum side side)
 {
-	const struct change *change;
-	double least;
+	double had = amount(mover, sum, !side);
 
-	if (!finding || !finding->changes[measure].tested)
+	return gain(mover, sum, !side) > fmin(CLEAR_LOSS * had + slack(mover, sum), had / 2);
+}
+
+static void add_to_part(const struct mover *mover, struct part *part, const struct path *path,
+                        struct shape shape, size_t visit)
+{
+	for (enum side side = 0; side < SIDES && part->seen_in != visit; side++) {
+		cost_add(&part->sum[side], path->sum[side]);
+		if (shape.only_on[side])
+			part->one_sided[side] += amount(mover, path->sum, side);
+	}
+	part->seen_in = visit;
+}
+
+static void add_to_place(struct mover *mover, const struct path *path, uint32_t caller,
+                         enum kin kin)
+{
+	const uint32_t key[] = { caller, path->functions[path->depth - 1], kin };
+	struct place *place = table_obtain(&mover->places, BYTES_OF(key), sizeof(*place));
+
+	place->caller = caller;
+	place->function = key[1];
+	place->kin = kin;
+	for (enum side side = 0; side < SIDES; side++)
+		cost_add(&place->sum[side], path->sum[side]);
+}
+
+static void add_path(struct mover *mover, const struct path *path, struct shape shape, size_t visit)
+{
+	const struct costs *costs = mover->changes->costs;
+	uint32_t leaf = path->functions[path->depth - 1];
+	uint32_t caller = caller_at(costs, path, path->depth - 1);
+
+	if (shape.shared_depth < path->depth) {
+		add_to_place(mover, path, caller_at(costs, path, shape.shared_depth),
+		             KIN_ONE_SIDED);
+	} else {
+		add_to_place(mover, path, leaf, KIN_CALLER);
+		if (caller != leaf)
+			add_to_place(mover, path, caller, KIN_CALLEE);
+	}
+	add_to_part(mover, &mover->selves[leaf], path, shape, visit);
+	for (size_t i = 0; i < path->depth; i++) {
+		const uint32_t key[] = { path->functions[i], leaf };
+		struct part *part;
+
+		if (!mover->findings[key[0]])
+			continue;
+		part = table_obtain(&mover->parts, BYTES_OF(key), sizeof(*part));
+		part->under = key[0];
+		part->function = leaf;
+		add_to_part(mover, part, path, shape, visit);
+	}
+}
+
+/* What the function has merely brought along from another caller is no gain. */
+static double place_gain(const struct mover *mover, const struct place *place, enum side side)
+{
+	const struct cost *self = mover->selves[place->function].sum;
+
+	return fmax(0, fmin(gain(mover, place->sum, side),
+	                    gain(mover, self, side) + slack(mover, self)));
+}
+
+/* A caller may have many callees, whose chance gains would use up what one of them took in. */
+static double claim(const struct mover *mover, const struct place *place, enum side side)
+{
+	const struct finding *finding = mover->findings[place->function];
+
+	if (place->kin == KIN_CALLEE &&
+	    (!finding || finding->changes[MEASURE_SELF].verdict != verdict_of_gain(side)))
 		return 0;
-	change = &finding->changes[measure];
-	least = fmin(sign_of(side) * change->absolute.difference,
-	             sign_of(side) * change->relative.difference);
-	return finding->function->mean[measure][!side] *
-	       -expm1(least - HIDDEN_LOSS * change->relative.error);
+	return place_gain(mover, place, side);
 }
 
-static void collect_calls(const struct costs *costs, struct table *calls)
+/* The most that it may have lost, going by how its runs vary. */
+static double possible_loss(const struct mover *mover, const struct place *place, enum side side)
 {
-	size_t visit = 0;
+	const struct finding *finding = mover->findings[place->function];
+	double had = amount(mover, place->sum, !side);
+	double most = gain(mover, place->sum, !side) + slack(mover, place->sum);
 
-	TABLE_FOR_EACH(struct path, path, &costs->paths) {
-		visit++;
-		for (size_t i = 0; i < path->depth; i++) {
-			const uint32_t key[] = { i ? path->functions[i - 1]
-				                   : (uint32_t)costs->function_count,
-				                 path->functions[i] };
-			struct call *call;
+	if (finding && finding->changes[MEASURE_SELF].tested) {
+		double error = finding->changes[MEASURE_SELF].relative.error;
 
-			if (key[0] == key[1])
-				continue;
-			call = table_obtain(calls, BYTES_OF(key), sizeof(*call));
-			call->caller = key[0];
-			call->callee = key[1];
-			for (enum side side = 0; side < SIDES && call->seen_in != visit; side++) {
-				cost_add(&call->sum[side], path->sum[side]);
-				call->runs[side] |= path->runs[side];
-			}
-			call->seen_in = visit;
-		}
+		most = fmax(most, gain(mover, place->sum, !side) + had * HIDDEN_LOSS * error);
 	}
+	return fmin(most, had);
 }
 
-static double call_mean(const struct costs *costs, const struct call *call, enum side side)
+static void add_to_exchange(const struct mover *mover, struct exchange *exchange,
+                            const struct place *place, enum side side)
 {
-	return call->sum[side].weight / (double)costs->runs[side];
-}
+	double loss = place_gain(mover, place, !side);
+	double hidden;
 
-/* It must be in most runs. Without frame pointers, a run has made-up callers that others lack. */
-static bool is_only_on(const struct costs *costs, const struct call *call, enum side side)
-{
-	return (size_t)__builtin_popcountll(call->runs[side]) > MIN(costs->runs[side], 64) / 2 &&
-	       call->sum[side].samples >= CALL_SAMPLES_MIN &&
-	       call_mean(costs, call, side) > ONE_SIDED_FACTOR * call_mean(costs, call, !side);
-}
-
-/* A call is not tested run by run, so this asks for more than counting and a slower machine
- * explain. */
-static bool clearly_loses(const struct costs *costs, const struct call *call, enum side side)
-{
-	double there = call_mean(costs, call, !side);
-	double loss = there - call_mean(costs, call, side);
-
-	return loss > 0 &&
-	       loss > there * (CALL_LOSS_MIN + CALL_LOSS_ERRORS / sqrt(call->sum[!side].samples));
-}
-
-/* What `side` has more than the other. */
-static double net(const double amounts[SIDES], enum side side)
-{
-	return amounts[side] - amounts[!side];
-}
-
-static void take_call(struct moves *moves, const struct call *call, enum side side)
-{
-	const struct costs *costs = moves->changes->costs;
-	struct surroundings *caller = &moves->all[call->caller];
-	struct surroundings *callee = &moves->all[call->callee];
-	double here = call_mean(costs, call, side);
-	double there = call_mean(costs, call, !side);
-
-	if (is_only_on(costs, call, side)) {
-		callee->calls_in[side] += here;
-		caller->calls_out[side] += here;
-		caller->callees_out[side] += fmin(
-			here,
-			fmax(net(costs->functions[call->callee].mean[MEASURE_TOTAL], side), 0));
+	exchange->gained[place->kin] += claim(mover, place, side);
+	if (place->kin == KIN_ONE_SIDED) {
+		exchange->vanished += loss;
+		return;
 	}
-	if (clearly_loses(costs, call, side))
-		caller->calls_loss[side] += there - here;
-	if (here - there > callee->gain_from_caller[side]) {
-		callee->gain_from_caller[side] = here - there;
-		callee->caller[side] = call->caller;
+	hidden = possible_loss(mover, place, side);
+	if (clearly_loses(mover, place->sum, side)) {
+		hidden -= gain(mover, place->sum, !side);
+		exchange->given += loss;
+		exchange->kept += loss > 0 ? amount(mover, place->sum, side) : 0;
 	}
-	if (callee->finding && callee->finding->changes[MEASURE_TOTAL].verdict == verdict_of(side))
-		caller->callees_gains[side] += fmax(here - there, 0);
-	caller->callees_hidden_loss[side] =
-		fmax(caller->callees_hidden_loss[side],
-	             fmin(there, possible_loss(callee->finding, MEASURE_TOTAL, side)));
+	exchange->hidden[place->kin] = fmax(exchange->hidden[place->kin], hidden);
 }
 
-/* Whether a function, or the root, gains as a whole: at least half of `amount`, beyond noise. */
-static bool gains_too(const struct moves *moves, uint32_t function, enum side side, double amount)
+/* What vanished goes first to what appeared, then to the caller, and last to its other callees. */
+static struct move supply(const struct exchange *exchange, enum kin kin)
 {
-	const struct finding *finding = moves->all[function].finding;
-	const struct cost *whole = moves->changes->costs->mean;
+	double left = exchange->vanished;
+	double hidden = exchange->hidden[KIN_CALLER] + exchange->hidden[KIN_CALLEE];
 
-	if (function == moves->root)
-		return moves->changes->total.verdict == verdict_of(side) &&
-		       whole[side].weight - whole[!side].weight >= amount / 2;
-	return finding && finding->changes[MEASURE_TOTAL].verdict == verdict_of(side) &&
-	       gain(finding, MEASURE_TOTAL, side) >= amount / 2;
-}
+	if (kin == KIN_ONE_SIDED) {
+		double lack = exchange->gained[kin] - left;
 
-static bool is_mostly_newly_called(const struct moves *moves, uint32_t function, enum side side)
-{
-	return function != moves->root &&
-	       net(moves->all[function].calls_in, side) >
-	               moves->changes->costs->functions[function].mean[MEASURE_TOTAL][side] / 2;
-}
-
-/* How much of a new call's cost its caller, or another of that one's callees, may have had before.
- */
-static double split_off_by(const struct moves *moves, const struct call *call, enum side side)
-{
-	const struct costs *costs = moves->changes->costs;
-	double cost = call_mean(costs, call, side);
-	double arrived = cost;
-	uint32_t function = call->caller;
-	const struct surroundings *caller = &moves->all[function];
-	double own_loss = 0;
-	double loss;
-
-	/* A caller that is new itself had nothing, so ask the one that it may be split from. */
-	for (int i = 0; i < CLIMBS_MAX && is_mostly_newly_called(moves, function, side); i++) {
-		arrived = caller->gain_from_caller[side];
-		function = caller->caller[side];
-		caller = &moves->all[function];
+		return (struct move){
+			exchange->given + fmax(left, hidden),
+			lack > 0 ? exchange->kept * lack / fmax(exchange->given, lack) : 0,
+		};
 	}
-	if (gains_too(moves, function, side, cost))
-		return 0;
-	if (function != moves->root) {
-		const double *self = costs->functions[function].mean[MEASURE_SELF];
+	for (enum kin earlier = 0; earlier < kin; earlier++)
+		left = fmax(left - exchange->gained[earlier], 0);
+	if (kin == KIN_CALLEE && left > INLINING_SPEEDUP_MAX * exchange->gained[kin])
+		left = 0;
+	return (struct move){ left, 0 };
+}
 
-		own_loss = fmax(self[!side] - self[side],
-		                possible_loss(caller->finding, MEASURE_SELF, side));
+static void move_selves(struct mover *mover, enum side side)
+{
+	struct exchange *exchanges =
+		alloc_zeroed(root_of(mover->changes->costs) + 1, sizeof(*exchanges));
+
+	TABLE_FOR_EACH(struct place, place, &mover->places)
+		add_to_exchange(mover, &exchanges[place->caller], place, side);
+	TABLE_FOR_EACH(struct place, place, &mover->places) {
+		const struct exchange *exchange = &exchanges[place->caller];
+		struct move *move = &mover->moves[place->function].to[MEASURE_SELF][side];
+		struct move all = supply(exchange, place->kin);
+		double claimed = claim(mover, place, side);
+
+		if (claimed == 0)
+			continue;
+		move->amount += claimed * fmin(all.amount / exchange->gained[place->kin], 1);
+		move->beside += claimed * all.beside / exchange->gained[place->kin];
 	}
-	loss = own_loss + fmax(caller->calls_loss[side], caller->callees_hidden_loss[side]);
-	/* Its other new calls have had their part of that. */
-	return fmax(0, fmin(cost, loss - fmax(caller->calls_out[side] - arrived, 0)));
+	free(exchanges);
 }
 
-/* The cost of the callees that a function has lost, and that no other has taken over. */
-static double vanished_callees(const struct surroundings *around, enum side side)
+/* How much of its self cost the function has lost in the stacks that are not of this part. */
+static double loss_elsewhere(const struct mover *mover, const struct part *part, enum side side)
 {
-	return fmin(net(around->calls_out, !side), around->callees_out[!side]);
+	const struct part *self = &mover->selves[part->function];
+	struct cost others[SIDES];
+	double loss = self->one_sided[!side] - part->one_sided[!side] -
+	              (self->one_sided[side] - part->one_sided[side]);
+
+	for (enum side each = 0; each < SIDES; each++)
+		others[each] = (struct cost){ self->sum[each].weight - part->sum[each].weight,
+			                      self->sum[each].samples - part->sum[each].samples };
+	if (!clearly_loses(mover, others, side))
+		return fmax(loss, 0);
+	/* Without the slack, the chance gains of many small functions would add up. */
+	return fmax(loss, gain(mover, others, !side) + slack(mover, part->sum));
 }
 
-/*
- * Whether it may have taken in a function that its caller no longer calls. A callee looks like that
- * if there are no call stacks, and if it calls nothing itself and so has no frame pointer.
- */
-static bool took_in_sibling(const struct moves *moves, uint32_t function, enum side side,
-                            double amount)
+static void move_part(struct mover *mover, const struct part *part, enum side side)
 {
-	uint32_t caller = moves->all[function].caller[side];
-	double vanished = vanished_callees(&moves->all[caller], side);
+	struct move *total = mover->moves[part->under].to[MEASURE_TOTAL];
+	const struct move *own = &mover->moves[part->function].to[MEASURE_SELF][side];
+	double gained = gain(mover, part->sum, side);
+	double share;
+	double moved;
 
-	return vanished >= amount / 2 &&
-	       vanished <= INLINING_SPEEDUP_MAX *
-	                           fmax(amount, moves->all[caller].callees_gains[side]) &&
-	       !gains_too(moves, caller, side, amount);
+	if (gained <= 0)
+		return;
+	share = gained / fmax(gain(mover, mover->selves[part->function].sum, side), gained);
+	moved = fmin(gained, share * own->amount + loss_elsewhere(mover, part, side));
+	total[side].amount += moved;
+	total[!side].amount -= moved;
+	total[side].beside += share * own->beside;
 }
 
-struct moves *moves_new(const struct changes *changes)
+struct moves *find_moves(const struct changes *changes)
 {
 	const struct costs *costs = changes->costs;
-	struct moves *moves = alloc_zeroed(1, sizeof(*moves));
-	struct table calls = { 0 };
+	struct mover mover = {
+		.changes = changes,
+		.findings = alloc_zeroed(costs->function_count, sizeof(struct finding *)),
+		.selves = alloc_zeroed(costs->function_count, sizeof(struct part)),
+		.moves = alloc_zeroed(costs->function_count, sizeof(struct moves)),
+	};
+	struct calls *calls = calls_new(costs);
+	size_t visit = 0;
 
-	moves->changes = changes;
-	moves->root = (uint32_t)costs->function_count;
-	moves->all = alloc_zeroed(costs->function_count + 1, sizeof(*moves->all));
-	for (size_t i = 0; i <= costs->function_count; i++)
-		moves->all[i].caller[SIDE_BASE] = moves->all[i].caller[SIDE_NEW] = moves->root;
 	for (size_t i = 0; i < changes->count; i++)
-		moves->all[changes->findings[i].function - costs->functions].finding =
+		mover.findings[changes->findings[i].function - costs->functions] =
 			&changes->findings[i];
-	collect_calls(costs, &calls);
-	TABLE_FOR_EACH(struct call, call, &calls)
-		for (enum side side = 0; side < SIDES; side++)
-			take_call(moves, call, side);
-	TABLE_FOR_EACH(struct call, call, &calls)
-		for (enum side side = 0; side < SIDES; side++)
-			if (is_only_on(costs, call, side))
-				moves->all[call->callee].split_off[side] +=
-					split_off_by(moves, call, side);
-	table_clear(&calls, NULL);
-	return moves;
-}
-
-void moves_free(struct moves *moves)
-{
-	if (moves)
-		free(moves->all);
-	free(moves);
-}
-
-bool moves_explain(const struct moves *moves, const struct finding *finding, enum measure measure)
-{
-	enum side side = finding->changes[measure].verdict == VERDICT_SLOWER ? SIDE_NEW : SIDE_BASE;
-	uint32_t function = (uint32_t)(finding->function - moves->changes->costs->functions);
-	const struct surroundings *around = &moves->all[function];
-	double amount = gain(finding, measure, side);
-	bool took_in_callee = measure == MEASURE_SELF &&
-	                      vanished_callees(around, side) >= amount / 2 &&
-	                      !gains_too(moves, function, side, amount);
-
-	if (took_in_callee)
-		return true;
-	if (net(around->calls_in, side) < amount / 2)
-		return took_in_sibling(moves, function, side, amount);
-	return amount - around->split_off[side] <
-	       fmax(UNEXPLAINED_SHARE * amount,
-	            PLACEMENT_SHARE * moves->changes->costs->mean[side].weight);
+	TABLE_FOR_EACH(struct path, path, &costs->paths)
+		add_path(&mover, path, calls_shape(calls, path), ++visit);
+	calls_free(calls);
+	for (enum side side = 0; side < SIDES; side++) {
+		move_selves(&mover, side);
+		TABLE_FOR_EACH(struct part, part, &mover.parts)
+			move_part(&mover, part, side);
+	}
+	table_clear(&mover.places, NULL);
+	table_clear(&mover.parts, NULL);
+	free(mover.selves);
+	free(mover.findings);
+	return mover.moves;
 }

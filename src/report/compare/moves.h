@@ -1,16 +1,22 @@
 /*
- * Finds the changes that are only cost under another name. A function that is inlined gives its
- * cost to its caller; one that is no longer inlined, or was renamed, appears with cost that others
- * had. Either way some call is seen on one side only, and that is what this looks for.
+ * Finds how much of a function's change can be cost that was there before, under another name.
+ *
+ * Self cost moves when a function is inlined, no longer inlined, or renamed. Some call is then seen
+ * on one side only, and cost moves only around that call's caller: what vanished there may have
+ * gone to what appeared, to the caller, or to its other callees, and the reverse. The last is for a
+ * callee that looks like a sibling, as it does without call stacks or without a frame pointer of
+ * its own.
+ *
+ * A total is made of self costs. It gains nothing by one that moved, or that came from other
+ * stacks.
  */
 #pragma once
 
 #include "report/compare/changes.h"
 
-struct moves;
+struct moves {
+	struct move to[MEASURES][SIDES];
+};
 
-struct moves *moves_new(const struct changes *changes);
-void moves_free(struct moves *moves);
-
-/* Whether a move explains a change that has a verdict. */
-bool moves_explain(const struct moves *moves, const struct finding *finding, enum measure measure);
+/* Gives an array by function, to be freed. */
+struct moves *find_moves(const struct changes *changes);

@@ -99,7 +99,7 @@ static void fill_row(const struct report *report, const struct finding *finding,
 
 	for (size_t i = 0; i < CELL_CHANGE; i++)
 		add_cost(report, &row->cells[i], finding->function->mean[i / SIDES][i % SIDES]);
-	if (means[SIDE_BASE] > 0 && means[SIDE_NEW] > 0) {
+	if ((means[SIDE_BASE] > 0 && means[SIDE_NEW] > 0) || (finding->moved && finding->verdict)) {
 		add_percent(&row->cells[CELL_CHANGE], change->estimate.difference);
 		add_interval(&row->cells[CELL_INTERVAL], change);
 	} else {
@@ -108,9 +108,9 @@ static void fill_row(const struct report *report, const struct finding *finding,
 	}
 	buffer_add_string(&row->cells[CELL_MEASURE], measure_name(finding->measure));
 	buffer_printf(&row->cells[CELL_VERDICT], "%s%s", verdict_name(finding->verdict),
-	              finding->moved       ? " (moved)"
-	              : finding->inherited ? " (inherited)"
-	                                   : "");
+	              finding->inherited ? " (inherited)"
+	              : finding->moved   ? " (moved)"
+	                                 : "");
 	add_name(report, &row->cells[CELL_NAME], finding->function->name);
 }
 
