@@ -288,6 +288,21 @@ v.2 1 1'
 	assert_refused 1 "lossy lost 50% of its samples" perf-compare --fail-above 10% --max-unnamed 100% lossy --to other
 }
 
+@test "nor when a run was salvaged, unless only text was in the way" {
+	local options=(--salvage --max-unnamed 100% --fail-above 30%)
+	for number in 1 2 3; do
+		generate periodic samples=3000 | tee base$number >new$number
+	done
+	{ echo 'a warning' && head -c 16 base2 && echo 'and another' && tail -c +17 base2; } >new2
+	gate 0 "${options[@]}"
+	for number in 1 2 3; do
+		head -c $(($(stat -c %s base1) / 2 | 1)) base1 >new$number
+	done
+	gate 1 "${options[@]}"
+	assert_json '.gate | .subject == "new1" and (.reason | startswith("is damaged"))'
+	run -0 perf-compare --salvage base? --to new?
+}
+
 @test "a recording counts as its folded stacks do, also from a pipe, compressed, and beside text" {
 	for seed in 1 2 3; do
 		generate tasks seed=$seed events=cpu-clock,page-faults --zstd $((seed % 2)) >in$seed

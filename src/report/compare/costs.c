@@ -147,6 +147,8 @@ static void add_run(struct matcher *matcher, size_t run)
 	costs->mean[side].samples += costs->totals[run].samples / (double)costs->runs[side];
 	note_flaw(&costs->unnamed[side], unnamed / costs->totals[run].weight, tally);
 	note_flaw(&costs->lost[side], tally->lost_share, tally);
+	if (tally->incomplete && !costs->incomplete)
+		costs->incomplete = tally->name;
 }
 
 static void add_means(struct costs *costs, const struct path *path, size_t visit)

@@ -49,6 +49,7 @@ struct costs {
 	struct cost mean[SIDES];
 	struct flaw lost[SIDES];
 	struct flaw unnamed[SIDES];
+	const char *incomplete; /* the first such run, or NULL */
 
 	struct numbering names;
 	struct function_costs *functions; /* by the number of the name */

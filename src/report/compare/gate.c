@@ -9,6 +9,11 @@ enum { TOTAL_DOUBT_MAX = 2, FUNCTION_DOUBT_MAX = 3 };
 
 static struct gate judge_inputs(const struct costs *costs, struct gate_options options)
 {
+	if (costs->incomplete)
+		return (struct gate){ GATE_UNDECIDED, .subject = costs->incomplete,
+			              .reason = copy_string(
+					      "is damaged, so some of its cost is missing; record "
+			                      "it again, or leave it out") };
 	for (enum side side = 0; side < SIDES; side++) {
 		const struct flaw *unnamed = &costs->unnamed[side];
 		const struct flaw *lost = &costs->lost[side];

@@ -32,6 +32,7 @@ static int read_recording(struct input *part, struct recording_options options, 
 		status = fail("%s", input_damage(part, 0));
 	else if (status && !starts_with(error_message(), tally->name))
 		error_set("%s: %s", tally->name, error_message());
+	tally->incomplete = !status && recording_lacks_records(part->recordings);
 	stages_free(stages);
 	return status;
 }

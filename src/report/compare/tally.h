@@ -38,6 +38,7 @@ struct tally {
 	char *event;
 	bool counts_time;
 	double lost_share; /* of the samples */
+	bool incomplete;   /* it was salvaged, and nothing tells how much is missing */
 	uint64_t start_time;
 
 	struct table frames; /* a function's number plus one, by the text of a frame */

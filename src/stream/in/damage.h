@@ -20,6 +20,7 @@ struct damage {
 
 	/* For --salvage's closing note. */
 	uint64_t places;
+	uint64_t text_places; /* of those, the ones that cost no record */
 	uint64_t skipped_bytes;
 	uint64_t skipped_samples;
 	uint64_t kept_samples;

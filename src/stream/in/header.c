@@ -82,6 +82,7 @@ static int find_magic(struct intake *intake)
 	fail_for_garbage(bytes_at(source->window.data, text));
 	if (damage_salvageable(intake->damage, 0, error_message()))
 		return -1;
+	intake->damage->text_places++;
 	intake->damage->skipped_bytes += text;
 	source_consume(source, text);
 	return source_need(source, PIPE_HEADER_SIZE);

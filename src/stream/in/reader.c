@@ -170,6 +170,11 @@ void reader_free(struct reader *reader)
 	free(reader);
 }
 
+bool reader_lacks_records(const struct reader *reader)
+{
+	return reader->damage.places > reader->damage.text_places;
+}
+
 const char *reader_damage(const struct reader *reader)
 {
 	return reader->damage.message;

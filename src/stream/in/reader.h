@@ -35,5 +35,8 @@ void reader_free(struct reader *reader);
  */
 int reader_step(struct reader *reader);
 
+/* Whether --salvage got past damage that may have cost records. */
+bool reader_lacks_records(const struct reader *reader);
+
 /* What was wrong, or NULL. */
 const char *reader_damage(const struct reader *reader);

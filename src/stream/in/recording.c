@@ -159,6 +159,15 @@ int recording_step(struct recording *recording)
 	return stages_finish(order_lane(recording->order, lane)) ? -1 : 1;
 }
 
+bool recording_lacks_records(const struct recording *recording)
+{
+	bool lacks = reader_lacks_records(recording->reader);
+
+	for (size_t i = 0; i < recording->part_count; i++)
+		lacks |= reader_lacks_records(recording->parts[i].reader);
+	return lacks;
+}
+
 const char *recording_damage(const struct recording *recording)
 {
 	const char *damage = reader_damage(recording->reader);

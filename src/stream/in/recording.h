@@ -32,6 +32,7 @@ void recording_stop(struct recording *recording);
 /* As reader_step(). */
 int recording_step(struct recording *recording);
 const char *recording_damage(const struct recording *recording);
+bool recording_lacks_records(const struct recording *recording);
 
 /* In bytes. The size is 0 if it is not known. */
 void recording_progress(const struct recording *recording, uint64_t *done, uint64_t *size);

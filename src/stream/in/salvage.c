@@ -193,13 +193,14 @@ static bool mend(struct gap *gap)
 static int tell_gap(struct intake *intake, const struct gap *gap, bool kept, const char *problem)
 {
 	uint64_t lost = gap->skipped + (kept ? 0 : gap->record_size);
+	bool only_text = gap->only_text && (kept || !gap->record_size);
 
 	intake->damage->skipped_bytes += lost;
+	intake->damage->text_places += only_text && gap->resumed;
 	if (!kept && gap->record_size)
 		intake->damage->skipped_samples +=
 			head_of(gap->bytes.data, intake->big_endian).type == RECORD_SAMPLE;
-	intake->compression_broken |=
-		intake->decompressor.stream && !(gap->only_text && (kept || !gap->record_size));
+	intake->compression_broken |= intake->decompressor.stream && !only_text;
 	error_set("skipped %" PRIu64 " bytes: %s", lost, problem);
 	return damage_salvageable(intake->damage, gap->offset + (kept ? gap->record_size : 0),
 	                          error_message());
