@@ -233,7 +233,7 @@ change() {
 		f@GLIBC_2.2.5 f@@V1 f@plt main.func1 v.2 'operator/(int)' net/http.part2 a::hash .cold >run
 	run -0 perf-compare --folded run --to run
 	assert_output '.cold 1 1
-JS:*go x.js 2 2
+JS:go x.js 2 2
 [unknown] 2 2
 a::b 2 2
 a::hash 1 1
@@ -245,6 +245,27 @@ net/http.part2 1 1
 operator/(int) 1 1
 py::run:job.py 2 2
 v.2 1 1'
+}
+
+@test "nor do a script's line and tier, and code without symbols is known in each spelling" {
+	# shellcheck disable=SC2016
+	printf '%s 1\n' 'f (a/b.py:10)' 'f (b.py:12)' 'f (/srv/b.py:3)' 'g - lib/c.rb:4' 'g - c.rb:5' Main.run:7 Main.run \
+		JS:{^,'*','~',+}'h node:path:1:2' 'LazyCompile:*h node:path:3:4' JS::Call Function::call 'x::1' 'op(a/b)' \
+		'app`0x401000' 'app!0x401001' /usr/bin/app 'app`main' /usr/lib/libz.so.1 libz.so.1+0x10 '0x7f12 (libz.so.1)' '??' >run
+	run -0 perf-compare --folded run --to run
+	# shellcheck disable=SC2016
+	assert_output 'Function::call 1 1
+JS::Call 1 1
+JS:h node:path 5 5
+Main.run 2 2
+[app] 3 3
+[libz.so.1] 3 3
+[unknown] 1 1
+app`main 1 1
+f (b.py) 3 3
+g - c.rb 2 2
+op(a/b) 1 1
+x::1 1 1'
 }
 
 @test "the gate does not pass on too few runs or samples, and says what it takes" {

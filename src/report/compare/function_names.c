@@ -17,6 +17,14 @@ static const char *const clone_words[] = {
 /* What profilers add for flamegraph.pl's colours. */
 static const char *const annotations[] = { "_[k]", "_[i]", "_[j]", "_[w]", "_[0]", "_[1]" };
 
+/* V8 starts a function's name with one of these, and then marks how far it was optimized. */
+static const char *const v8_kinds[] = {
+	"JS:", "LazyCompile:", "Function:", "InterpretedFunction:", "Script:", "Eval:"
+};
+static const char v8_tiers[] = "~^+*'";
+
+static const char *const words_for_unknown[] = { "", "??", "<unknown>", "(unknown)" };
+
 /* Cuts the text off the end, if it is there and is not all. */
 static bool cut_text(struct bytes *name, const char *text)
 {
@@ -76,8 +84,27 @@ static bool cut_suffix(struct bytes *name)
 	       cut_number(name, "::h", isxdigit, RUST_HASH_DIGITS);
 }
 
-/* Where an absolute path starts, as in "py::f:/srv/a.py" or "f (/srv/a.py:7)". Or the size. */
-static size_t find_path(struct bytes name)
+/* Cuts off ":LINE" or ":LINE:COLUMN". */
+static bool cut_line(struct bytes *name)
+{
+	bool found = false;
+
+	for (struct bytes rest = *name;
+	     cut_number(&rest, ":", isdigit, 1) && rest.data[rest.size - 1] != ':'; found = true)
+		*name = rest;
+	return found;
+}
+
+/* Where what follows the last of these characters starts, or 0. */
+static size_t after_last(struct bytes name, const char *characters)
+{
+	while (name.size && !strchr(characters, name.data[name.size - 1]))
+		name.size--;
+	return name.size;
+}
+
+/* Where an absolute path starts, as in "py::f:/srv/a.py" or "f (/srv/a.py". Or the size. */
+static size_t find_absolute_path(struct bytes name)
 {
 	for (size_t at = 1; at + 1 < name.size; at++)
 		if (name.data[at] == '/' && strchr(" :(", name.data[at - 1]) &&
@@ -86,28 +113,75 @@ static size_t find_path(struct bytes name)
 	return name.size;
 }
 
-/* Adds the file's own name, without the line and column that may follow it. */
-static void add_script(struct buffer *name, struct bytes path)
+/* Adds it without the directories and the line of a script. Only a line tells a relative path. */
+static void add_without_place(struct buffer *name, struct bytes frame)
 {
-	const uint8_t *slash = memrchr(path.data, '/', path.size);
-	bool bracketed = cut_text(&path, ")");
+	bool bracketed = cut_text(&frame, ")");
+	bool has_line = cut_line(&frame);
+	size_t path = find_absolute_path(frame);
 
-	while (cut_number(&path, ":", isdigit, 1))
-		;
-	add_folded_name(name, bytes_from(path, (size_t)(slash + 1 - path.data)));
+	if (path == frame.size && has_line && after_last(frame, " ("))
+		path = after_last(frame, " (");
+	add_folded_name(name, bytes_at(frame.data, path));
+	add_folded_name(name, bytes_from(frame, MAX(path, after_last(frame, "/"))));
 	if (bracketed)
 		buffer_add_char(name, ')');
 }
 
-static bool is_address(struct bytes name)
+static bool cut_v8_prefix(struct bytes *name)
+{
+	for (size_t i = 0; i < COUNT_OF(v8_kinds); i++) {
+		size_t at = strlen(v8_kinds[i]);
+
+		/* With a second colon it is a C++ scope. */
+		if (at >= name->size || memcmp(name->data, v8_kinds[i], at) != 0 ||
+		    name->data[at] == ':')
+			continue;
+		while (at < name->size && strchr(v8_tiers, name->data[at]))
+			at++;
+		*name = bytes_from(*name, at);
+		return true;
+	}
+	return false;
+}
+
+static bool says_nothing(struct bytes name)
 {
 	size_t at = 2;
 
+	for (size_t i = 0; i < COUNT_OF(words_for_unknown); i++)
+		if (bytes_equal(name, bytes_of_string(words_for_unknown[i])))
+			return true;
 	if (!bytes_start_with(name, bytes_of_string("0x")))
 		return false;
 	while (at < name.size && isxdigit(name.data[at]))
 		at++;
 	return at == name.size;
+}
+
+static bool is_binary(struct bytes name)
+{
+	if (after_last(name, " "))
+		return false;
+	if (name.data[0] == '/' && memmem(name.data, name.size, "bin/", strlen("bin/")) &&
+	    after_last(name, ".") <= after_last(name, "/"))
+		return true;
+	while (cut_number(&name, ".", isdigit, 1))
+		;
+	return cut_text(&name, ".so");
+}
+
+/* The binary, if that is all a frame tells: "app`0x1f", "app!0x1f", "0x1f (app)" or "/lib/a.so". */
+static struct bytes mere_binary(struct bytes frame)
+{
+	size_t function = after_last(frame, "`!");
+	size_t binary = after_last(frame, "(");
+
+	if (function > 1 && function < frame.size && says_nothing(bytes_from(frame, function)))
+		return bytes_at(frame.data, function - 1);
+	if (binary > 2 && says_nothing(bytes_at(frame.data, binary - 2)) && cut_text(&frame, ")"))
+		return bytes_from(frame, binary);
+	return bytes_at(frame.data, is_binary(frame) ? frame.size : 0);
 }
 
 /* perf-fold does this to the last frame only, which must not part a function from itself. */
@@ -123,18 +197,24 @@ static void join_final_number(struct buffer *name)
 
 void set_function_name(struct buffer *name, struct bytes frame)
 {
-	size_t path;
+	struct bytes binary;
 
 	while (cut_suffix(&frame))
 		;
 	cut_symbol_version(&frame);
-	if (!frame.size || is_address(frame))
+	if (says_nothing(frame))
 		frame = bytes_of_string(unknown_name);
-	path = find_path(frame);
+	binary = mere_binary(frame);
 	name->size = 0;
-	add_folded_name(name, bytes_at(frame.data, path));
-	if (path < frame.size)
-		add_script(name, bytes_from(frame, path));
+	if (binary.size) {
+		buffer_add_char(name, '[');
+		add_folded_name(name, bytes_from(binary, after_last(binary, "/")));
+		buffer_add_char(name, ']');
+		return;
+	}
+	if (cut_v8_prefix(&frame))
+		buffer_add_string(name, v8_kinds[0]);
+	add_without_place(name, frame);
 	join_final_number(name);
 }
 

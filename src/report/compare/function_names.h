@@ -5,8 +5,8 @@
 
 /*
  * Sets `name` from a frame of a folded stack. It drops what compilers and profilers append, such as
- * .cold, Rust's hash or +0x1c, and the directories and line of a script's path. A bare address
- * becomes [unknown]. The result is escaped.
+ * .cold, Rust's hash or +0x1c, the directories and line of a script's path, and V8's tier. Code
+ * without a symbol becomes [BINARY] or [unknown], as in perf-fold. The result is escaped.
  */
 void set_function_name(struct buffer *name, struct bytes frame);
 
