@@ -339,6 +339,24 @@ x::1 1 1'
 	assert_line --index 0 --regexp '^Total: unclear.* ms of cpu-clock per run.$'
 }
 
+@test "waits are measured, so a few a run are enough" {
+	# waits PREFIX MILLISECONDS [OPTION]...
+	waits() {
+		for number in 1 2 3 4 5; do
+			generate switching clock=1 "story=out:1 in:$((1 + $2 + number))" | perf-synth-wait "${@:3}" >"$1$number"
+		done
+	}
+	waits base 1000
+	waits new 1000
+	gate 0 -e off-cpu --max-unnamed 100%
+	waits new 1150
+	gate 3 -e off-cpu --max-unnamed 100%
+	assert_json '.base.samples == 1 and (.total | .low > 0.14 and .high < 0.16)'
+	waits base 10000 --wall
+	waits new 13000 --wall
+	gate 3 -e wall-clock --max-unnamed 100%
+}
+
 @test "--root and --short-names shape folded stacks as they do a recording's" {
 	printf '%s\n' 'app;main;run<int>(long);step 5' 'app;main;other;run<char>() 3' 'app;main;other 9' >text
 	run -0 perf-compare --folded --root run --short-names text --to text

@@ -47,3 +47,16 @@ bool event_counts_time(const struct event *event)
 	       (event->attr.type == PMU_TRACEPOINT &&
 	        starts_with(event->name, "sched:sched_stat_"));
 }
+
+bool event_is_wall_clock(const struct event *event)
+{
+	return is_timed_event(&event->attr) && event->attr.config1 == TIMES_WALL_CLOCK;
+}
+
+bool event_is_timed_exactly(const struct event *event)
+{
+	if (!event_counts_time(event) || event_counts_cpu_time(event) || event_is_wall_clock(event))
+		return false;
+	return is_timed_event(&event->attr) ||
+	       (!(event->attr.flags & ATTR_FREQ) && event->attr.period <= 1);
+}

@@ -15,3 +15,9 @@ enum timed_event { TIMES_WAITS = 1, TIMES_WALL_CLOCK, TIMES_SYSCALLS };
 /* Whether its weights are nanoseconds: on a CPU, or of any kind. */
 bool event_counts_cpu_time(const struct event *event);
 bool event_counts_time(const struct event *event);
+
+/* Whether each sample is one duration that was measured, and none is left out. */
+bool event_is_timed_exactly(const struct event *event);
+
+/* Whether it has such durations and the samples of a CPU clock too. */
+bool event_is_wall_clock(const struct event *event);

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "report/compare/function_names.h"
 
+#include <math.h>
+
 /* No change of a program is this great, but a mistake in the unit is. */
 enum { UNIT_MISMATCH_FACTOR = 50, BLOCK_RUNS_MIN = 3 };
 
@@ -39,6 +41,7 @@ static int choose_unit(struct costs *costs, const struct tally *tallies)
 	}
 	costs->event = all_recorded ? tallies->event : NULL;
 	costs->counts_time = all_recorded && tallies->counts_time;
+	costs->has_waits = all_recorded && tallies->grain > 0;
 	return 0;
 }
 
@@ -135,6 +138,8 @@ static void add_run(struct matcher *matcher, size_t run)
 			             counted->samples };
 		struct path *path = obtain_path(matcher, run, table_key(counted), &key);
 
+		if (costs->has_waits && tally->grain > 0)
+			cost.samples = fmax(cost.samples, cost.weight / tally->grain);
 		*APPEND(matcher->entries, matcher->entry_count) = (struct entry){ path, cost, run };
 		cost_add(&path->sum[side], cost);
 		path->runs[side] |= UINT64_C(1) << run % 64;
@@ -145,6 +150,7 @@ static void add_run(struct matcher *matcher, size_t run)
 	buffer_free(&key);
 	costs->mean[side].weight += costs->totals[run].weight / (double)costs->runs[side];
 	costs->mean[side].samples += costs->totals[run].samples / (double)costs->runs[side];
+	costs->samples[side] += tally->total.samples / (double)costs->runs[side];
 	note_flaw(&costs->unnamed[side], unnamed / costs->totals[run].weight, tally);
 	note_flaw(&costs->lost[side], tally->lost_share, tally);
 	if (tally->incomplete && !costs->incomplete)

@@ -41,12 +41,15 @@ struct flaw {
 struct costs {
 	const char *event; /* NULL if the weights are counts of samples */
 	bool counts_time;
+	bool has_waits; /* or other durations that were measured; `samples` is then what they are
+	                   worth */
 	bool in_blocks; /* one side's recordings were all made before the other's */
 
 	size_t runs[SIDES];
 	size_t run_count;    /* of both; in arrays by run, the base's come first */
 	struct cost *totals; /* by run */
 	struct cost mean[SIDES];
+	double samples[SIDES]; /* per run, as they were recorded */
 	struct flaw lost[SIDES];
 	struct flaw unnamed[SIDES];
 	const char *incomplete; /* the first such run, or NULL */

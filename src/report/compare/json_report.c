@@ -63,7 +63,7 @@ static void add_side(struct buffer *text, const char *key, const struct costs *c
 {
 	start_object(text, key);
 	add_number(text, "runs", (double)costs->runs[side]);
-	add_number(text, "samples", costs->mean[side].samples);
+	add_number(text, "samples", costs->samples[side]);
 	add_number(text, "unnamed", costs->unnamed[side].share);
 	add_number(text, "lost", costs->lost[side].share);
 	buffer_add_char(text, '}');

@@ -244,7 +244,8 @@ static double loss_elsewhere(const struct mover *mover, const struct part *part,
 	for (enum side each = 0; each < SIDES; each++)
 		others[each] = (struct cost){ self->sum[each].weight - part->sum[each].weight,
 			                      self->sum[each].samples - part->sum[each].samples };
-	if (!clearly_loses(mover, others, side))
+	/* All waits end in the scheduler, so one that is shorter excuses no other. */
+	if (mover->changes->costs->has_waits || !clearly_loses(mover, others, side))
 		return fmax(loss, 0);
 	/* Without the slack, the chance gains of many small functions would add up. */
 	return fmax(loss, gain(mover, others, !side) + slack(mover, part->sum));

@@ -1,8 +1,12 @@
 #include "report/compare/recording_reader.h"
 
 #include "base/memory.h"
+#include "base/text.h"
 #include "query/event_kind.h"
 #include "query/sole_event.h"
+
+/* In nanoseconds: how well a measured duration is known. */
+enum { EXACT_GRAIN = 1000 };
 
 struct stack_key {
 	uint32_t stack;
@@ -33,6 +37,25 @@ static int take_sample(struct profile *profile, const struct sample *sample)
 	return 0;
 }
 
+/* In nanoseconds, or 0. */
+static double clock_period(const struct preamble *preamble)
+{
+	FOR_EACH_EVENT(event, preamble) {
+		double period = (double)event->attr.period;
+
+		if (event_counts_cpu_time(event) && period > 0)
+			return event->attr.flags & ATTR_FREQ ? NS_PER_SECOND / period : period;
+	}
+	return 0;
+}
+
+static double find_grain(const struct preamble *preamble, const struct event *event)
+{
+	if (event_is_wall_clock(event))
+		return clock_period(preamble);
+	return event_is_timed_exactly(event) ? EXACT_GRAIN : 0;
+}
+
 static void learn_event(const struct profile *profile, struct tally *tally)
 {
 	FOR_EACH_EVENT(event, profile->stage.in) {
@@ -40,6 +63,7 @@ static void learn_event(const struct profile *profile, struct tally *tally)
 			continue;
 		tally->event = copy_string(event_first_variant(profile->stage.in, event)->name);
 		tally->counts_time = event_counts_time(event);
+		tally->grain = find_grain(profile->stage.in, event);
 		return;
 	}
 }

@@ -200,8 +200,8 @@ static void add_evidence(const struct report *report)
 	const struct costs *costs = report->changes->costs;
 
 	buffer_printf(report->text, "Runs: %zu base, with %.0f samples each; %zu new, with %.0f.",
-	              costs->runs[SIDE_BASE], costs->mean[SIDE_BASE].samples, costs->runs[SIDE_NEW],
-	              costs->mean[SIDE_NEW].samples);
+	              costs->runs[SIDE_BASE], costs->samples[SIDE_BASE], costs->runs[SIDE_NEW],
+	              costs->samples[SIDE_NEW]);
 	if (costs->in_blocks)
 		buffer_add_string(report->text, " They were not interleaved, so a change of the "
 		                                "machine passes for one of the program.");
