@@ -291,6 +291,29 @@ x::1 1 1'
 	assert_regex "$stderr" 'vary so much that the total may be [0-9]+% slower'
 }
 
+@test "nor when one function looks far slower, and varies too much to tell" {
+	# collect PREFIX PERCENT: runs with a function that varies by a factor of three.
+	collect() {
+		local count number=0
+		simulate-runs "$1" --others 600
+		for count in 600 1500 800 1300 500 1700 700 1200 900 1000; do
+			echo "app;main;gc $((count * $2 / 100))" >>"$1$number"
+			number=$((number + 1))
+		done
+	}
+	collect base 100
+	collect new 160
+	gate 1
+	assert_regex "$stderr" 'gc looks 60% slower, but varies too much to tell'
+	collect new 100
+	run -0 perf-compare --fail-above 10% base? --to new?
+	assert_line --regexp '^Smallest change.* typical function with a 5% share, but 1[0-9]{2}\.[0-9]% of gc\.$'
+	# It is too small to matter.
+	collect base 20
+	collect new 32
+	gate 0
+}
+
 @test "nor when much has no symbols, or was lost" {
 	simulate-runs base 'app;[app] 5000'
 	simulate-runs new 'app;[app] 5000'

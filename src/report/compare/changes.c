@@ -172,6 +172,7 @@ static struct change test_cost(const struct tester *tester, const struct cost *b
 		conclude(&change, change.absolute, plain_margin);
 	/* What is most of the bulk hardly changes relative to it. */
 	change.limit = share > 0.5 ? plain_margin : fmin(plain_margin, relative_margin);
+	change.growth = means[SIDE_NEW] - means[SIDE_BASE];
 	return change;
 }
 

@@ -51,6 +51,7 @@ struct change {
 	struct estimate estimate; /* the one of the two below that the verdict rests on */
 	double margin;            /* of that estimate */
 	double limit;             /* the smallest change that would have got a verdict */
+	double growth;            /* in weight per run */
 	struct estimate absolute;
 	struct estimate relative;
 	bool moved; /* all this is about what a move does not explain */

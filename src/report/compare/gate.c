@@ -13,7 +13,7 @@ static struct gate judge_inputs(const struct costs *costs, struct gate_options o
 		return (struct gate){ GATE_UNDECIDED, .subject = costs->incomplete,
 			              .reason = copy_string(
 					      "is damaged, so some of its cost is missing; record "
-			                      "it again, or leave it out") };
+					      "it again, or leave it out") };
 	for (enum side side = 0; side < SIDES; side++) {
 		const struct flaw *unnamed = &costs->unnamed[side];
 		const struct flaw *lost = &costs->lost[side];
@@ -110,6 +110,43 @@ static struct gate ask_for_runs(const struct changes *changes, double threshold,
 	return gate;
 }
 
+/*
+ * Whether it looks far slower, and only its own noise keeps it from a verdict. Any program has
+ * small functions that vary wildly, so it must have grown as much as one of EXAMPLE_SHARE would.
+ */
+static bool is_in_doubt(const struct changes *changes, const struct change *change,
+                        double threshold)
+{
+	double allowed = FUNCTION_DOUBT_MAX * log1p(threshold);
+
+	return change->tested && change->estimate.difference > allowed &&
+	       change->growth >
+	               expm1(allowed) * EXAMPLE_SHARE * changes->costs->mean[SIDE_BASE].weight;
+}
+
+static struct gate doubt(const struct finding *finding, const struct change *change)
+{
+	return (struct gate){ GATE_UNDECIDED, .subject = finding->function->name,
+		              .reason = format_string(
+				      "looks %.0f%% slower, but varies too much to tell; "
+				      "it takes more runs, or longer or steadier ones",
+				      100 * expm1(change->estimate.difference)) };
+}
+
+/* Self costs come first, so that a cause is named before its callers. */
+static struct gate judge_functions(const struct changes *changes, double threshold)
+{
+	for (enum measure measure = 0; measure < MEASURES; measure++) {
+		for (size_t i = 0; i < changes->count; i++) {
+			const struct change *change = &changes->findings[i].changes[measure];
+
+			if (is_in_doubt(changes, change, threshold))
+				return doubt(&changes->findings[i], change);
+		}
+	}
+	return (struct gate){ .result = GATE_PASSED };
+}
+
 /* Nothing was found. That is worth something only if it could have been. */
 static struct gate judge_evidence(const struct changes *changes, double threshold)
 {
@@ -134,10 +171,7 @@ static struct gate judge_evidence(const struct changes *changes, double threshol
 			format_string(
 				"these runs would miss even %.0f%% in a function with a %g%% share",
 				100 * expm1(changes->function_limit), 100 * EXAMPLE_SHARE));
-	return (struct gate){ .result = GATE_PASSED,
-		              .reason = format_string(
-				      "nothing is slower by more than %g%%, beyond noise",
-				      100 * threshold) };
+	return judge_functions(changes, threshold);
 }
 
 struct gate gate_decide(const struct changes *changes, struct gate_options options)
@@ -150,6 +184,9 @@ struct gate gate_decide(const struct changes *changes, struct gate_options optio
 		gate = judge_changes(changes, options.threshold);
 	if (gate.result == GATE_PASSED)
 		gate = judge_evidence(changes, options.threshold);
+	if (gate.result == GATE_PASSED)
+		gate.reason = format_string("nothing is slower by more than %g%%, beyond noise",
+		                            100 * options.threshold);
 	gate.threshold = options.threshold;
 	return gate;
 }

@@ -182,8 +182,39 @@ static void add_limit(struct buffer *text, double limit)
 	buffer_printf(text, expm1(limit) < 10 ? "%.1f%%" : "over 1000%%", 100 * expm1(limit));
 }
 
-void add_limits(struct buffer *text, const struct changes *changes)
+/* Of the functions with EXAMPLE_SHARE or more, the one that varies most, if more than is typical.
+ */
+static void add_worst_limit(const struct report *report)
 {
+	const struct changes *changes = report->changes;
+	const char *name = NULL;
+	double worst = changes->function_limit;
+
+	for (size_t i = 0; i < changes->count; i++) {
+		const struct finding *finding = &changes->findings[i];
+
+		for (enum measure measure = 0; measure < MEASURES; measure++) {
+			if (finding->function->mean[measure][SIDE_BASE] <
+			            EXAMPLE_SHARE * changes->costs->mean[SIDE_BASE].weight ||
+			    finding->changes[measure].limit <= worst)
+				continue;
+			worst = finding->changes[measure].limit;
+			name = finding->function->name;
+		}
+	}
+	if (!name)
+		return;
+	buffer_add_string(report->text, ", but ");
+	add_limit(report->text, worst);
+	buffer_add_string(report->text, " of ");
+	add_name(report, report->text, name);
+}
+
+static void add_smallest_changes(const struct report *report)
+{
+	const struct changes *changes = report->changes;
+	struct buffer *text = report->text;
+
 	buffer_add_string(text, "Smallest change that could be found: ");
 	if (expm1(fmin(changes->total.limit, changes->function_limit)) >= 10) {
 		buffer_add_string(text, "none; that takes more runs.");
@@ -191,8 +222,16 @@ void add_limits(struct buffer *text, const struct changes *changes)
 		add_limit(text, changes->total.limit);
 		buffer_add_string(text, " of the total, ");
 		add_limit(text, changes->function_limit);
-		buffer_printf(text, " of a function with a %g%% share.", 100 * EXAMPLE_SHARE);
+		buffer_printf(text, " of a typical function with a %g%% share",
+		              100 * EXAMPLE_SHARE);
+		add_worst_limit(report);
+		buffer_add_char(text, '.');
 	}
+}
+
+void add_limits(struct buffer *text, const struct changes *changes)
+{
+	add_smallest_changes(&(struct report){ text, changes, false });
 }
 
 static void add_evidence(const struct report *report)
@@ -208,7 +247,7 @@ static void add_evidence(const struct report *report)
 	end_paragraph(report);
 	add_flaw(report, "Without symbols", costs->unnamed);
 	add_flaw(report, "Lost", costs->lost);
-	add_limits(report->text, report->changes);
+	add_smallest_changes(report);
 	end_paragraph(report);
 }
 
