@@ -169,6 +169,7 @@ main slower inherited'
 	simulate-runs base 'app;[unknown];cold 500' 'app;cold 2500'
 	simulate-runs new 'app;[unknown];cold 2500' 'app;cold 500'
 	gate 0
+	grep -q '"cold"' refused.out
 	assert_equal "$findings" ''
 }
 
