@@ -84,3 +84,8 @@ kernel_words() {
 		assert_regex "$(grep -m1 '%' <<<"$output")" touch_pages
 	done
 }
+
+@test "registers of an unknown layout are not cleared together with what they hide" {
+	generate registers_of_a_later_perf >in
+	assert_refused 1 "layout from a later perf" perf-filter --strip kernel-frames in
+}

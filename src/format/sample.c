@@ -207,6 +207,15 @@ static bool shorten(struct buffer *out, size_t at, enum sample_part part, size_t
 	return true;
 }
 
+/* They can only be written as they came: all of them, inside the first. */
+static bool keeps_opaque_parts(const struct sample_plan *plan, const struct sample_parts *parts)
+{
+	enum sample_part first = (enum sample_part)__builtin_ctz(parts->opaque);
+
+	return plan->present >> first == parts->opaque >> first &&
+	       is_opaque(first, parts->part[first].data);
+}
+
 int sample_join(const struct sample_plan *plan, const struct sample_parts *parts,
                 struct buffer *out)
 {
@@ -215,8 +224,7 @@ int sample_join(const struct sample_plan *plan, const struct sample_parts *parts
 	size_t chain_at = 0;
 	size_t size;
 
-	if (parts->opaque && plan->present >> __builtin_ctz(parts->opaque) !=
-	                             parts->opaque >> __builtin_ctz(parts->opaque))
+	if (parts->opaque && !keeps_opaque_parts(plan, parts))
 		return fail(
 			"cannot rewrite a sample whose registers have a layout from a later perf");
 	for (size_t i = 0; i < plan->count; i++) {

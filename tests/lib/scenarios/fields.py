@@ -100,3 +100,10 @@ def time_that_looks_like_an_id(rec):
     rec.event("page-faults", 1, 2, ids=[2], parts="ip tid time id")
     begin(rec)
     rec.add(r.LOST_SAMPLES, rec.words([5, 100, 2, 77]))
+
+
+def registers_of_a_later_perf(rec):
+    """A kernel sample whose registers, of an unknown layout, hide where its other parts are."""
+    rec.event("cpu-clock", ids=[1], parts="ip tid time regs_intr phys_addr")
+    begin(rec)
+    rec.add(r.SAMPLE, rec.words([2**64 - 4096, 100, START, 6, 1, 2, 3]), r.KERNEL)
