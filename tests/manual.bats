@@ -30,6 +30,7 @@ make_recordings() {
 	perf record -q --call-graph dwarf -o dwarf.data ./app 2000 20000
 	cp perf.data base-1.data
 	cp perf.data new-1.data
+	perf-fold --count perf.data | tee base-1.folded >new-1.folded
 	record host1.data ./app
 	record host2.data ./app
 	generate group >ipc.data
