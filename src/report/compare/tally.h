@@ -37,9 +37,9 @@ struct tally {
 	/* Only a recording tells these. */
 	char *event;
 	bool counts_time;
+	bool incomplete;   /* it was salvaged, and nothing tells how much is missing */
 	double grain;      /* if durations were measured: how much of one is worth a sample */
 	double lost_share; /* of the samples */
-	bool incomplete;   /* it was salvaged, and nothing tells how much is missing */
 	uint64_t start_time;
 
 	struct table frames; /* a function's number plus one, by the text of a frame */
