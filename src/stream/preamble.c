@@ -193,6 +193,12 @@ struct bytes preamble_text(const struct preamble *preamble, uint64_t id)
 	return text.size ? text : bytes_of_string("");
 }
 
+struct cursor preamble_command_words(const struct preamble *preamble)
+{
+	return (struct cursor){ .rest = bytes_from(preamble_feature(preamble, FEATURE_CMDLINE),
+		                                   4) };
+}
+
 void preamble_set_feature(struct preamble *preamble, uint64_t id, struct bytes body)
 {
 	struct feature *feature = find_feature(preamble, id);

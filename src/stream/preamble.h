@@ -118,6 +118,8 @@ static inline uint64_t event_period(const struct event *event, const uint8_t *sa
 struct bytes preamble_feature(const struct preamble *preamble, uint64_t id);
 /* The text of a feature that is one string; empty without it. */
 struct bytes preamble_text(const struct preamble *preamble, uint64_t id);
+/* The recorder's command line, for feature_take_string(). */
+struct cursor preamble_command_words(const struct preamble *preamble);
 void preamble_set_feature(struct preamble *preamble, uint64_t id, struct bytes body);
 void preamble_drop_feature(struct preamble *preamble, uint64_t id);
 bool preamble_clock(const struct preamble *preamble, struct clock_data *clock);

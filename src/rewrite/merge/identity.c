@@ -29,8 +29,7 @@ uint64_t opening_hash(const struct survey *survey)
 
 static bool was_injected(const struct preamble *preamble)
 {
-	struct cursor words = { .rest = bytes_from(preamble_feature(preamble, FEATURE_CMDLINE),
-		                                   4) };
+	struct cursor words = preamble_command_words(preamble);
 
 	feature_take_string(&words);
 	return bytes_equal(feature_take_string(&words), bytes_of_string("inject"));

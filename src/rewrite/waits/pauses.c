@@ -95,8 +95,7 @@ static bool starts_at_once(const struct facts *facts)
 
 void pauses_init(struct pauses *pauses, const struct preamble *preamble)
 {
-	struct cursor words = { .rest = bytes_from(preamble_feature(preamble, FEATURE_CMDLINE),
-		                                   4) };
+	struct cursor words = preamble_command_words(preamble);
 	char *word = copy_string("");
 
 	for (bool more = true; more && strcmp(word, "--") != 0;) {

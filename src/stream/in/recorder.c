@@ -16,8 +16,7 @@ static bool has_feature_between(const struct preamble *preamble, uint64_t first,
 /* Whether the name of the program that recorded has `name` in it. */
 static bool was_recorded_by(const struct preamble *preamble, const char *name)
 {
-	struct cursor cursor = { .rest = bytes_from(preamble_feature(preamble, FEATURE_CMDLINE),
-		                                    4) };
+	struct cursor cursor = preamble_command_words(preamble);
 	struct bytes path = feature_take_string(&cursor);
 	const uint8_t *slash = path.size ? memrchr(path.data, '/', path.size) : NULL;
 
