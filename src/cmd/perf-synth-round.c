@@ -1,5 +1,6 @@
 #include "base/memory.h"
 #include "base/parse.h"
+#include "base/stopwatch.h"
 #include "cmd/tool.h"
 #include "format/stat.h"
 #include "machine/planner.h"
@@ -15,7 +16,7 @@ static struct round_options rounds;
 
 static int set_interval(char *text)
 {
-	if (parse_duration(trim(text), NS_PER_MS, &rounds.interval))
+	if (parse_duration(trim(text), NS_PER_MILLISECOND, &rounds.interval))
 		return -1;
 	return rounds.interval < INTERVAL_MIN_NS || rounds.interval > INT64_MAX
 	               ? fail("'%s' is not an interval from 1us up", text)

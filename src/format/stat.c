@@ -1,6 +1,7 @@
 #include "format/stat.h"
 
 #include "base/memory.h"
+#include "base/stopwatch.h"
 #include "format/layout.h"
 
 #include <ctype.h>
@@ -54,14 +55,15 @@ uint64_t stat_config_interval(const uint8_t *record)
 {
 	size_t offset = term_offset(record, TERM_INTERVAL);
 
-	return offset ? load32(record + offset) * (uint64_t)NS_PER_MS : 0;
+	return offset ? load32(record + offset) * (uint64_t)NS_PER_MILLISECOND : 0;
 }
 
 /* Rounded up, since perf prints intervals only if this is not zero. */
 void stat_config_set_interval(uint8_t *record, uint64_t interval)
 {
 	set_term(record, TERM_INTERVAL,
-	         MIN(interval / NS_PER_MS + (interval % NS_PER_MS != 0), INT32_MAX));
+	         MIN(interval / NS_PER_MILLISECOND + (interval % NS_PER_MILLISECOND != 0),
+	             INT32_MAX));
 }
 
 void stat_config_set_per_cpu(uint8_t *record)

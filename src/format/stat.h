@@ -48,8 +48,6 @@ static inline bool is_data_record(const uint8_t *record)
 #define STAT_UNCLOSED_NOTE                                                                         \
 	"left out the last counts, whose round is missing; perf-synth-round closes it"
 
-enum { NS_PER_MS = 1000000 };
-
 /* In nanoseconds, though the record holds milliseconds; 0 if there are only totals. */
 uint64_t stat_config_interval(const uint8_t *record);
 void stat_config_set_interval(uint8_t *record, uint64_t interval);

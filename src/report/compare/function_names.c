@@ -134,7 +134,7 @@ static bool cut_v8_prefix(struct bytes *name)
 		size_t at = strlen(v8_kinds[i]);
 
 		/* With a second colon it is a C++ scope. */
-		if (at >= name->size || memcmp(name->data, v8_kinds[i], at) != 0 ||
+		if (at >= name->size || !bytes_start_with(*name, bytes_of_string(v8_kinds[i])) ||
 		    name->data[at] == ':')
 			continue;
 		while (at < name->size && strchr(v8_tiers, name->data[at]))

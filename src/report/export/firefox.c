@@ -1,6 +1,7 @@
 #include "report/export/firefox.h"
 
 #include "base/memory.h"
+#include "base/stopwatch.h"
 #include "query/event_kind.h"
 #include "report/export/firefox_tables.h"
 #include "report/export/json_columns.h"
@@ -27,7 +28,8 @@ static int take_sample(struct exporter *exporter, const struct sample *sample, u
 	/* It stands at the latest time so far. If there is none, samples are a millisecond apart.
 	 */
 	if (!is_real_time(point.time))
-		point.time = exporter->last_time ? exporter->last_time : track->length * NS_PER_MS;
+		point.time = exporter->last_time ? exporter->last_time
+		                                 : track->length * NS_PER_MILLISECOND;
 	return track_add(tracks, track, point, sample->comm);
 }
 

@@ -2,6 +2,7 @@
 #include "rewrite/rounds/rebinner.h"
 
 #include "base/memory.h"
+#include "base/stopwatch.h"
 #include "machine/counters.h"
 
 #include <inttypes.h>
@@ -32,10 +33,11 @@ static int describe(struct stage *stage, const struct preamble *before)
 		return fail("the recording has only totals, which cannot be split; `perf stat "
 		            "record -I` keeps intervals");
 	/* Below a millisecond the recorded interval is rounded up. */
-	if (interval && interval < rebinner->old_interval && rebinner->old_interval > NS_PER_MS)
+	if (interval && interval < rebinner->old_interval &&
+	    rebinner->old_interval > NS_PER_MILLISECOND)
 		return fail("-I is shorter than the recording's own interval of %" PRIu64
 		            " ms, which cannot be split",
-		            rebinner->old_interval / NS_PER_MS);
+		            rebinner->old_interval / NS_PER_MILLISECOND);
 	cpus = cpu_map_parse(stage->in->facts.cpu_map);
 	free(cpus.cpus);
 	if (rebinner->options.per_cpu && !cpus.count)
